@@ -1,0 +1,54 @@
+//! Topics that share a `copartition` label must have equal partition counts.
+
+use std::collections::HashMap;
+
+use crate::cluster::{Observation, Present};
+use crate::contract::{Contract, Span, Topic};
+use crate::finding::Problem;
+
+pub struct Groups<'a>(HashMap<&'a str, Group<'a>>);
+
+struct Group<'a> {
+    /// What every member's own requirements allow.
+    allowed: Span,
+    /// Partitions can only be added, so the member with the most sets the count.
+    largest: Option<(i32, &'a Topic)>,
+}
+
+impl<'a> Groups<'a> {
+    pub fn new(contract: &'a Contract, observation: &Observation) -> Self {
+        let mut groups = HashMap::new();
+        for (topic, state) in contract.topics.iter().zip(&observation.topics) {
+            let Some(label) = topic.copartition() else { continue };
+            let group = groups.entry(label).or_insert(Group { allowed: Span::at_least(1), largest: None });
+            let own = topic.partition_counts();
+            group.allowed = own.map_or(group.allowed, |own| own.and(group.allowed));
+            let count = state.present().map(Present::partition_count).max(own.map(Span::least_count));
+            if count > group.largest.map(|(largest, _)| largest) {
+                group.largest = count.map(|count| (count, topic));
+            }
+        }
+        Self(groups)
+    }
+
+    /// The count for a new topic that has a label, unless nothing in its group states one.
+    pub fn count_for(&self, topic: &Topic) -> Option<i32> {
+        let group = self.0.get(topic.copartition()?)?;
+        let (largest, _) = group.largest?;
+        Some(if group.allowed.contains(largest) { largest } else { group.allowed.least_count() })
+    }
+
+    pub fn inequality(&self, topic: &Topic, present: &Present) -> Option<Problem> {
+        let label = topic.copartition()?;
+        let group = self.0.get(label)?;
+        let (expected, peer) = group.largest?;
+        let actual = present.partition_count();
+        (actual != expected && peer.name != topic.name).then(|| Problem::Copartition {
+            label: label.to_owned(),
+            peer: peer.name.clone(),
+            expected,
+            actual,
+            can_grow: group.allowed.contains(expected),
+        })
+    }
+}

@@ -1,0 +1,111 @@
+//! Judgements on made-up observations, and the builders that other modules' tests share.
+
+use super::*;
+use crate::cluster::{Address, Broker, Config, Configs, Leader, Source, ValueType};
+use crate::contract::tests::contract;
+use crate::finding::Strictness;
+
+pub fn address() -> Address {
+    Address { host: "kafka".to_owned(), port: 9092 }
+}
+
+pub fn cluster() -> Cluster {
+    let brokers = (1..=3).map(|id| Broker { id, address: address() }).collect();
+    Cluster { id: Some("here".to_owned()), brokers, via: address(), caps_min_isr: true }
+}
+
+pub fn partition(replicas: i32, in_sync: i32) -> Partition {
+    Partition { leader: Leader::Named(1), replicas: (1..=replicas).collect(), in_sync: (1..=in_sync).collect() }
+}
+
+pub fn present(partitions: Vec<Partition>, configs: &[(&str, &str)]) -> TopicState {
+    let configs = configs.iter().map(|(name, value)| Config {
+        name: (*name).to_owned(),
+        value: Some((*value).to_owned()),
+        source: Source::Topic,
+        value_type: ValueType::Other,
+    });
+    TopicState::Present(Present { partitions, permits: None, configs: Configs::Read(configs.collect()) })
+}
+
+pub fn healthy(partitions: usize, configs: &[(&str, &str)]) -> TopicState {
+    present(vec![partition(3, 3); partitions], configs)
+}
+
+pub fn observed(topics: Vec<TopicState>) -> Observation {
+    Observation { cluster: cluster(), topics, leader_faults: BTreeMap::new(), unmet_offsets_replicas: None }
+}
+
+/// Each finding's code, with `!` when it blocks.
+fn judge(text: &str, topics: Vec<TopicState>) -> String {
+    let findings = check(&contract(text), &Rules::default(), &observed(topics));
+    let mark = |finding: &Finding| if finding.blocks(Strictness::WarningsPass) { "!" } else { "" };
+    findings
+        .iter()
+        .map(|finding| format!("{}{}", finding.problem.code().name(), mark(finding)))
+        .collect::<Vec<_>>()
+        .join(" ")
+}
+
+const MIN_ISR_2: &[(&str, &str)] = &[("min.insync.replicas", "2")];
+
+#[test]
+fn replicas_are_judged_on_every_partition() {
+    for (odd, expected) in [
+        (partition(3, 3), ""),
+        (partition(2, 2), "mismatch! no-failure-margin"),
+        (partition(4, 4), "mismatch!"),
+        (partition(4, 3), "reassigning"),
+        (partition(3, 2), "under-replicated"),
+        (partition(3, 1), "below-min-isr!"),
+        (partition(0, 0), "unverifiable!"),
+    ] {
+        assert_eq!(judge("t replicas=3", vec![present(vec![partition(3, 3), odd], MIN_ISR_2)]), expected);
+    }
+}
+
+#[test]
+fn an_unread_min_isr_is_assumed_from_the_replica_count() {
+    assert_eq!(judge("t", vec![present(vec![partition(3, 1)], &[])]), "below-min-isr!");
+    assert_eq!(judge("t", vec![present(vec![partition(2, 1)], &[])]), "under-replicated");
+}
+
+#[test]
+fn configs_compare_by_type() {
+    for (requirement, actual, holds) in [
+        ("retention.ms>=7d", "-1", true),
+        ("retention.ms<=7d", "-1", false),
+        ("retention.bytes=-1", "-5", true),
+        ("flush.ms=9223372036854775806", "9223372036854775807", false),
+        ("min.cleanable.dirty.ratio=0.0001", "1.0E-4", true),
+        ("preallocate=FALSE", "false", true),
+        ("cleanup.policy=compact,delete", "delete,compact,delete", true),
+        ("cleanup.policy=compact", "delete,compact", false),
+        ("vendor.level>=3", "2.5", false),
+    ] {
+        let key = requirement.split(['=', '<', '>']).next().unwrap();
+        let verdict = judge(&format!("t {requirement}"), vec![healthy(1, &[(key, actual)])]);
+        assert_eq!(verdict, if holds { "" } else { "mismatch!" }, "{requirement} against {actual}");
+    }
+}
+
+#[test]
+fn a_local_retention_of_minus_two_is_the_topics_retention() {
+    let topic = || vec![healthy(1, &[("local.retention.ms", "-2"), ("retention.ms", "1000")])];
+    assert_eq!(judge("t local.retention.ms>=1s", topic()), "");
+    assert_eq!(judge("t local.retention.ms>=2s", topic()), "mismatch!");
+}
+
+#[test]
+fn what_is_not_shown_never_passes() {
+    assert_eq!(judge("t retention.ms=1 access=read", vec![healthy(1, &[])]), "unverifiable! unverifiable!");
+    assert_eq!(judge("t", vec![TopicState::Denied]), "denied!");
+    assert_eq!(judge("t", vec![TopicState::left_out()]), "no-leader!");
+}
+
+#[test]
+fn a_group_is_held_to_its_largest_member() {
+    let text = "a copartition=j; b copartition=j; c copartition=j optional=true";
+    assert_eq!(judge(text, vec![healthy(2, &[]), healthy(4, &[]), healthy(3, &[])]), "mismatch! mismatch");
+    assert_eq!(judge(text, vec![healthy(4, &[]), healthy(4, &[]), TopicState::Missing]), "missing");
+}

@@ -1,0 +1,191 @@
+//! What was observed on a cluster, as plain data.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::fault::Fault;
+
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub struct Address {
+    pub host: String,
+    pub port: u16,
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.host.contains(':') {
+            true => write!(f, "[{}]:{}", self.host, self.port),
+            false => write!(f, "{}:{}", self.host, self.port),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Broker {
+    pub id: i32,
+    pub address: Address,
+}
+
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    pub id: Option<String>,
+    /// In order of id.
+    pub brokers: Vec<Broker>,
+    /// The bootstrap address that answered.
+    pub via: Address,
+    /// From Kafka 3.7 on, a min ISR above the replica count is taken as the replica count.
+    pub caps_min_isr: bool,
+}
+
+impl Cluster {
+    pub fn broker(&self, id: i32) -> Option<&Broker> {
+        self.brokers.binary_search_by_key(&id, |broker| broker.id).ok().map(|at| &self.brokers[at])
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Observation {
+    pub cluster: Cluster,
+    /// In the order asked for.
+    pub topics: Vec<TopicState>,
+    /// The leaders that were dialled and did not answer.
+    pub leader_faults: BTreeMap<i32, Fault>,
+    /// The replica count of the offsets topic, when it is absent and needs more brokers than there are.
+    pub unmet_offsets_replicas: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub enum TopicState {
+    Missing,
+    Denied,
+    Failed(BrokerError),
+    Present(Present),
+}
+
+impl TopicState {
+    pub fn left_out() -> Self {
+        Self::Failed(BrokerError::left_out())
+    }
+
+    pub fn present(&self) -> Option<&Present> {
+        match self {
+            Self::Present(present) => Some(present),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Present {
+    /// Never empty, and a partition's number is its position.
+    pub partitions: Vec<Partition>,
+    /// Nothing when the broker does not say.
+    pub permits: Option<Permits>,
+    pub configs: Configs,
+}
+
+impl Present {
+    pub fn partition_count(&self) -> i32 {
+        i32::try_from(self.partitions.len()).unwrap_or(i32::MAX)
+    }
+
+    pub fn config(&self, name: &str) -> Option<&Config> {
+        self.configs.get(name)
+    }
+
+    pub fn min_isr(&self) -> Option<usize> {
+        self.config(crate::contract::MIN_ISR_NAME)?.value.as_deref()?.trim().parse().ok()
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Permits {
+    pub read: bool,
+    pub write: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Partition {
+    pub leader: Leader,
+    /// Empty on services that hide replication, such as Event Hubs.
+    pub replicas: Vec<i32>,
+    pub in_sync: Vec<i32>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Leader {
+    None,
+    /// It has no listener of the name that the gate came in by.
+    LacksListener,
+    Named(i32),
+    /// It answered, but not as this partition's leader.
+    NotServing(i32, BrokerError),
+}
+
+#[derive(Clone, Debug)]
+pub enum Configs {
+    NotOffered,
+    Denied,
+    Failed(BrokerError),
+    Read(Vec<Config>),
+}
+
+impl Configs {
+    pub fn get(&self, name: &str) -> Option<&Config> {
+        match self {
+            Self::Read(configs) => configs.iter().find(|config| config.name == name),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub name: String,
+    /// Nothing when the broker hides it.
+    pub value: Option<String>,
+    pub source: Source,
+    pub value_type: ValueType,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    Topic,
+    Inherited,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ValueType {
+    Boolean,
+    Whole,
+    Double,
+    List,
+    Other,
+}
+
+/// An error code in a reply.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BrokerError {
+    pub code: i16,
+    /// The broker's message, or else the code's name.
+    pub text: String,
+    pub may_heal: bool,
+}
+
+impl BrokerError {
+    /// Stands for an entry that a reply should have had. It is never taken as success.
+    pub fn left_out() -> Self {
+        Self { code: -1, text: "the reply left it out".to_owned(), may_heal: true }
+    }
+
+    /// Whether an ACL on the topic or on the cluster is lacking.
+    pub fn is_denial(&self) -> bool {
+        matches!(self.code, 29 | 31)
+    }
+}
+
+impl fmt::Display for BrokerError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (error {})", self.text, self.code)
+    }
+}

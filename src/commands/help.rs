@@ -1,0 +1,41 @@
+//! The text of `--help` and `--version`.
+
+use crate::settings::VARIABLES;
+
+pub const VERSION: &str = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), "\n");
+
+const USAGE: &str = "\
+A start-up gate for Apache Kafka: waits for the cluster and checks that the required topics are usable.
+
+  KAFKA_BOOTSTRAP_SERVERS=kafka:9092 PREFLIGHT_TOPICS='orders:6:3:2, audit' topic-preflight
+
+Commands:
+  topic-preflight [check]   Wait, check, report, exit
+
+Contract: a name begins a topic, and each key=value, key>=value or key<=value after it is a requirement.
+  orders partitions>=6 replicas=3 min.insync.replicas=2 retention.ms=7d access=read,write
+  events:12:3:2             name:partitions[:replicas[:min ISR or cleanup policy]]
+  Keys: partitions, replicas, consumers, copartition, access, optional, and any topic config
+";
+
+const CONNECTION: &str = "
+Connection:
+  KAFKA_BOOTSTRAP_SERVERS   One or more of host:port (else KAFKA_BROKERS)
+  KAFKA_CLIENT_ID           Default: topic-preflight
+";
+
+const EXIT_CODES: &str = "
+Exit codes:
+  0 ready            1 the contract does not hold      2 bad settings      3 not available in time
+  4 refused          70 a fault in the gate itself     130, 143 SIGINT, SIGTERM
+";
+
+pub fn text() -> String {
+    let mut text = format!("{VERSION}{USAGE}\nSettings:\n");
+    for variable in VARIABLES {
+        let default =
+            if variable.default.is_empty() { String::new() } else { format!(" (default: {})", variable.default) };
+        text += &format!("  {}{default}\n      {}\n", variable.name, variable.meaning.replace('`', ""));
+    }
+    text + CONNECTION + EXIT_CODES
+}

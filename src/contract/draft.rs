@@ -1,0 +1,224 @@
+//! Gathers topics from every source into one contract, and refuses one that cannot hold.
+
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap};
+
+use super::syntax::{self, Medium, Statement};
+use super::value::{self, Operator};
+use super::{Allowed, Contract, Key, MIN_ISR, Requirement, Span, Topic, TopicName};
+use crate::mistake::{Mistakes, Place};
+
+const MOST_TOPICS: usize = 20_000;
+const MOST_KEYS: usize = 256;
+
+pub struct Draft<'m> {
+    pub(super) mistakes: &'m mut Mistakes,
+    topics: Vec<Topic>,
+    by_collision_form: HashMap<String, usize>,
+    defaults: Vec<Requirement>,
+    is_past_limit: bool,
+}
+
+/// What the next requirement belongs to.
+#[derive(Clone, Copy)]
+pub(super) enum Owner {
+    Topic(usize),
+    Defaults,
+    /// A topic that was refused. Its requirements are still read, for their own mistakes.
+    Refused,
+}
+
+impl<'m> Draft<'m> {
+    pub fn new(mistakes: &'m mut Mistakes) -> Self {
+        Self {
+            mistakes,
+            topics: Vec::new(),
+            by_collision_form: HashMap::new(),
+            defaults: Vec::new(),
+            is_past_limit: false,
+        }
+    }
+
+    /// Whether reading any more is pointless.
+    pub fn is_abandoned(&self) -> bool {
+        self.is_past_limit || self.mistakes.is_full()
+    }
+
+    pub fn add_text(&mut self, text: &str, source: &Place, medium: Medium) {
+        let mut owner = None;
+        for (place, statement) in syntax::statements(text, source, medium) {
+            match statement {
+                Statement::Topic(name) => owner = Some(self.topic(name, &place)),
+                Statement::Close => owner = None,
+                Statement::Mistake(cause) => self.mistakes.add(&place, cause),
+                Statement::Requirement(key, operator, value) => match owner {
+                    Some(owner) => self.require(owner, Key::parse(key), operator, value, &place),
+                    None => self.mistakes.add(
+                        &place,
+                        format!(
+                            "{} belongs to no topic: a name comes first, and `;` or an unindented \
+                             line ends the topic before",
+                            crate::escape::cited(key)
+                        ),
+                    ),
+                },
+            }
+            if self.is_abandoned() {
+                return;
+            }
+        }
+    }
+
+    pub fn add_defaults(&mut self, text: &str, source: &Place) {
+        for (place, statement) in syntax::statements(text, source, Medium::Variable) {
+            match statement {
+                Statement::Close => {}
+                Statement::Topic(Err(cause)) | Statement::Mistake(cause) => self.mistakes.add(&place, cause),
+                Statement::Topic(Ok(name)) => self
+                    .mistakes
+                    .add(&place, format!("`{name}` is not a requirement; defaults look like `replicas=3 min.isr=2`")),
+                Statement::Requirement(key, operator, value) => {
+                    self.require(Owner::Defaults, Key::parse(key), operator, value, &place);
+                }
+            }
+        }
+    }
+
+    pub(super) fn topic(&mut self, name: Result<TopicName, String>, place: &Place) -> Owner {
+        let Some(name) = self.mistakes.take(place, name) else {
+            return Owner::Refused;
+        };
+        let cause = match self.by_collision_form.entry(name.collision_form()) {
+            Entry::Occupied(known) => {
+                let other = &self.topics[*known.get()];
+                if other.name == name {
+                    return Owner::Topic(*known.get());
+                }
+                format!(
+                    "`{name}` collides with `{}` ({}): Kafka takes `.` and `_` as the same in topic names",
+                    other.name, other.place
+                )
+            }
+            Entry::Vacant(_) if self.topics.len() == MOST_TOPICS => {
+                self.is_past_limit = true;
+                "the contract is past the limit of 20,000 topics".to_owned()
+            }
+            Entry::Vacant(slot) => {
+                let at = *slot.insert(self.topics.len());
+                self.topics.push(Topic::new(name, place.clone()));
+                return Owner::Topic(at);
+            }
+        };
+        self.mistakes.add(place, cause);
+        Owner::Refused
+    }
+
+    pub(super) fn require(
+        &mut self,
+        owner: Owner,
+        key: Result<Key, String>,
+        operator: Operator,
+        text: &str,
+        place: &Place,
+    ) {
+        let mut nowhere = Vec::new();
+        let (name, requirements) = match owner {
+            Owner::Topic(at) => {
+                let topic = &mut self.topics[at];
+                (Some(&topic.name), &mut topic.requirements)
+            }
+            Owner::Defaults => (None, &mut self.defaults),
+            Owner::Refused => (None, &mut nowhere),
+        };
+        let added = key.and_then(|key| {
+            let allowed = value::parse(&key, operator, text)?;
+            merge(requirements, Requirement { key, allowed, place: place.clone() })
+        });
+        if let Err(cause) = added {
+            self.mistakes.add(place, name.map_or_else(|| cause.clone(), |name| format!("topic {name}: {cause}")));
+        }
+    }
+
+    pub fn finish(mut self) -> Contract {
+        if self.is_abandoned() {
+            return Contract::default();
+        }
+        let first_source = self.topics.first().map(|topic| topic.place.source());
+        let has_several_sources = self.topics.iter().any(|topic| {
+            let places = topic.requirements.iter().map(|requirement| &requirement.place);
+            places.chain([&topic.place]).any(|place| Some(place.source()) != first_source)
+        });
+        for topic in &mut self.topics {
+            apply_defaults(topic, &self.defaults);
+            refuse_impossible(topic, self.mistakes);
+        }
+        refuse_impossible_groups(&self.topics, self.mistakes);
+        Contract { topics: self.topics, has_several_sources }
+    }
+}
+
+fn merge(requirements: &mut Vec<Requirement>, new: Requirement) -> Result<(), String> {
+    match requirements.binary_search_by(|old| old.key.cmp(&new.key)) {
+        Err(_) if requirements.len() == MOST_KEYS => {
+            return Err(format!("past the limit of {MOST_KEYS} keys on one topic"));
+        }
+        Err(at) => requirements.insert(at, new),
+        Ok(at) => {
+            let old = &mut requirements[at];
+            let joint = value::both(&new.key, &old.allowed, &new.allowed).ok_or_else(|| {
+                format!("{} cannot be both {} and {} ({})", new.key, new.allowed, old.allowed, old.place)
+            })?;
+            if joint != old.allowed {
+                *old = Requirement { allowed: joint, ..new };
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The defaults are in key order, so `replicas` is settled before min ISR is capped by it.
+fn apply_defaults(topic: &mut Topic, defaults: &[Requirement]) {
+    for default in defaults {
+        let Err(at) = topic.position(&default.key) else { continue };
+        let mut requirement = default.clone();
+        if let (Allowed::Whole(span), Some(replicas)) = (&mut requirement.allowed, topic.span(&Key::Replicas))
+            && default.key == MIN_ISR
+        {
+            *span = span.capped(replicas.max);
+        }
+        topic.requirements.insert(at, requirement);
+    }
+}
+
+fn refuse_impossible(topic: &Topic, mistakes: &mut Mistakes) {
+    for (lower, upper) in [(MIN_ISR, Key::Replicas), (Key::Consumers, Key::Partitions)] {
+        if let (Some(low), Some(high), Some(stated)) =
+            (topic.span(&lower), topic.span(&upper), topic.requirement(&lower))
+            && low.min > high.max
+        {
+            let cause = format!(
+                "topic {}: {lower} of {} is above {upper} of {}, so nothing can satisfy both",
+                topic.name, low.min, high.max
+            );
+            mistakes.add(&stated.place, cause);
+        }
+    }
+}
+
+fn refuse_impossible_groups(topics: &[Topic], mistakes: &mut Mistakes) {
+    let mut groups = BTreeMap::<_, Vec<&Topic>>::new();
+    for topic in topics {
+        if let Some(label) = topic.copartition() {
+            groups.entry(label).or_default().push(topic);
+        }
+    }
+    for (label, members) in groups {
+        let counts = members.iter().filter_map(|topic| topic.partition_counts()).reduce(Span::and);
+        let cause = match counts {
+            _ if members.len() == 1 => "is on no other topic; the label joins two or more",
+            Some(counts) if counts.is_empty() => "joins topics whose partition counts cannot be equal",
+            _ => continue,
+        };
+        mistakes.add(&members[0].place, format!("topic {}: copartition={label} {cause}", members[0].name));
+    }
+}

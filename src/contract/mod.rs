@@ -1,0 +1,113 @@
+//! What the user requires of the cluster's topics.
+
+mod allowed;
+mod draft;
+mod key;
+mod name;
+mod number;
+mod syntax;
+#[cfg(test)]
+pub mod tests;
+mod value;
+
+use std::fmt;
+
+pub use allowed::{Allowed, Span};
+pub use draft::Draft;
+pub use key::{Key, MIN_ISR, MIN_ISR_NAME};
+pub use name::TopicName;
+pub use syntax::Medium;
+pub use value::holds;
+
+use crate::mistake::Place;
+
+#[derive(Clone, Debug, Default)]
+pub struct Contract {
+    pub topics: Vec<Topic>,
+    /// Findings then say which source a requirement came from.
+    pub has_several_sources: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Topic {
+    pub name: TopicName,
+    pub place: Place,
+    /// One for each key, in key order.
+    requirements: Vec<Requirement>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Requirement {
+    pub key: Key,
+    pub allowed: Allowed,
+    pub place: Place,
+}
+
+impl Topic {
+    pub fn new(name: TopicName, place: Place) -> Self {
+        Self { name, place, requirements: Vec::new() }
+    }
+
+    fn position(&self, key: &Key) -> Result<usize, usize> {
+        self.requirements.binary_search_by(|requirement| requirement.key.cmp(key))
+    }
+
+    pub fn requirement(&self, key: &Key) -> Option<&Requirement> {
+        self.position(key).ok().map(|at| &self.requirements[at])
+    }
+
+    fn allowed(&self, key: &Key) -> Option<&Allowed> {
+        self.requirement(key).map(|requirement| &requirement.allowed)
+    }
+
+    pub fn span(&self, key: &Key) -> Option<Span> {
+        match self.allowed(key)? {
+            Allowed::Whole(span) => Some(*span),
+            _ => None,
+        }
+    }
+
+    pub fn configs(&self) -> impl Iterator<Item = &Requirement> {
+        self.requirements.iter().filter(|requirement| matches!(requirement.key, Key::Config(_)))
+    }
+
+    /// The partition counts that both `partitions` and `consumers` allow, if either is stated.
+    pub fn partition_counts(&self) -> Option<Span> {
+        let for_consumers = self.span(&Key::Consumers).map(|span| Span::at_least(span.min));
+        [self.span(&Key::Partitions), for_consumers].into_iter().flatten().reduce(Span::and)
+    }
+
+    /// The replica count for a new topic: the least that is allowed and leaves room for min ISR.
+    pub fn least_replicas(&self) -> Option<i32> {
+        let for_min_isr = self.span(&MIN_ISR).map_or(1, Span::least_count);
+        Some(self.span(&Key::Replicas)?.least_count().max(for_min_isr))
+    }
+
+    pub fn copartition(&self) -> Option<&str> {
+        match self.allowed(&Key::Copartition)? {
+            Allowed::Text(label) => Some(label),
+            _ => None,
+        }
+    }
+
+    pub fn needs_access(&self, operation: &str) -> bool {
+        matches!(self.allowed(&Key::Access), Some(Allowed::Set(all)) if all.contains(operation))
+    }
+
+    pub fn is_optional(&self) -> bool {
+        self.allowed(&Key::Optional) == Some(&Allowed::Flag(true))
+    }
+}
+
+/// The topic as one line of contract text.
+impl fmt::Display for Topic {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name.in_contract())?;
+        for Requirement { key, allowed, .. } in &self.requirements {
+            for (operator, value) in allowed.terms() {
+                write!(f, " {key}{operator}{}", syntax::spell_value(&value))?;
+            }
+        }
+        Ok(())
+    }
+}

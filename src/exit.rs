@@ -1,0 +1,31 @@
+//! The exit codes.
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Exit {
+    Ready = 0,
+    /// The contract does not hold.
+    Broken = 1,
+    /// Bad settings or arguments; nothing was contacted.
+    Settings = 2,
+    Unavailable = 3,
+    /// Certificate, login or permission.
+    Refused = 4,
+    /// A fault in the gate itself.
+    Internal = 70,
+    Interrupted = 130,
+    Terminated = 143,
+}
+
+impl Exit {
+    pub fn code(self) -> u8 {
+        self as u8
+    }
+
+    /// The code for findings of several kinds.
+    pub fn gravest(all: impl Iterator<Item = Self> + Clone) -> Self {
+        [Self::Settings, Self::Refused, Self::Broken, Self::Unavailable]
+            .into_iter()
+            .find(|exit| all.clone().any(|one| one == *exit))
+            .unwrap_or(Self::Ready)
+    }
+}

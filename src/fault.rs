@@ -1,0 +1,115 @@
+//! Why a request got no usable answer, as opposed to an answer about a topic.
+
+use std::fmt;
+use std::time::Duration;
+
+use crate::cluster::Address;
+use crate::finding::Code;
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub address: Address,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Step {
+    Lookup,
+    Connect,
+    /// The first request on a connection, which shows whether the peer speaks Kafka at all.
+    Greeting,
+    Request(&'static str),
+}
+
+#[derive(Clone, Debug)]
+pub enum Cause {
+    Lookup(String),
+    Connect(String),
+    Silent(Step, Duration),
+    Closed(Step),
+    OtherCluster(Option<String>),
+    WantsTls,
+    /// With the mechanisms that the listener offers.
+    WantsSasl(Vec<String>),
+    Http,
+    NotKafka([u8; 4]),
+    ControllerPort,
+    Malformed {
+        request: &'static str,
+        why: String,
+    },
+    NoCommonVersion {
+        request: &'static str,
+        offered: Option<(i16, i16)>,
+        spoken: (i16, i16),
+    },
+}
+
+impl Cause {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Lookup(_) | Self::Connect(_) | Self::Silent(..) | Self::Closed(_) | Self::OtherCluster(_) => {
+                Code::Unreachable
+            }
+            Self::WantsTls
+            | Self::WantsSasl(_)
+            | Self::Http
+            | Self::NotKafka(_)
+            | Self::ControllerPort
+            | Self::Malformed { .. }
+            | Self::NoCommonVersion { .. } => Code::WrongProtocol,
+        }
+    }
+
+    /// Whether a cluster that is still starting commonly looks like this.
+    pub fn may_heal(&self) -> bool {
+        self.code() == Code::Unreachable && !matches!(self, Self::OtherCluster(_))
+    }
+}
+
+impl fmt::Display for Step {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Lookup => f.write_str("the DNS look-up"),
+            Self::Connect => f.write_str("the TCP connection attempt"),
+            Self::Greeting => f.write_str("the first request (ApiVersions)"),
+            Self::Request(name) => write!(f, "the {name} request"),
+        }
+    }
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Lookup(why) => write!(f, "the DNS look-up failed: {why}"),
+            Self::Connect(why) => write!(f, "no TCP connection: {why}"),
+            Self::Silent(step, waited) => write!(f, "no answer to {step} in {:.1}s", waited.as_secs_f64()),
+            Self::Closed(step) => write!(f, "the connection was closed during {step}"),
+            Self::OtherCluster(id) => {
+                write!(f, "another cluster answers there ({})", id.as_deref().unwrap_or("with no id"))
+            }
+            Self::WantsTls => f.write_str("this port speaks TLS, and the gate spoke plaintext"),
+            Self::WantsSasl(offered) => {
+                write!(f, "this port needs a SASL login ({}), and none is set", offered.join(", "))
+            }
+            Self::Http => f.write_str("this port speaks HTTP, not Kafka"),
+            Self::NotKafka(first) => {
+                write!(f, "this port does not speak Kafka: its answer began \"{}\"", first.escape_ascii())
+            }
+            Self::ControllerPort => f.write_str("this is a KRaft controller's port, not a broker's"),
+            Self::Malformed { request, why } => write!(f, "the reply to {request} is not valid: {why}"),
+            Self::NoCommonVersion { request, offered: None, .. } => {
+                write!(f, "the broker does not offer {request}")
+            }
+            Self::NoCommonVersion { request, offered: Some((min, max)), spoken: (low, high) } => {
+                write!(f, "the broker offers {request} versions {min} to {max}, and the gate needs {low} to {high}")
+            }
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.address, self.cause)
+    }
+}

@@ -1,0 +1,370 @@
+//! What is wrong, with what was expected and what was found.
+
+mod message;
+
+use crate::cluster::{Address, BrokerError, Source};
+use crate::contract::{Allowed, Key, Requirement, Span, TopicName};
+use crate::exit::Exit;
+use crate::fault::Fault;
+use crate::mistake::{Mistake, Place};
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub severity: Severity,
+    pub topic: Option<TopicName>,
+    pub problem: Problem,
+    /// Where the requirement stands, when the contract has several sources.
+    pub origin: Option<Place>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum Severity {
+    Error,
+    Warning,
+}
+
+#[derive(Clone, Debug)]
+pub enum Problem {
+    Settings(Mistake),
+    Fault(Fault),
+    WrongCluster {
+        expected: String,
+        actual: Option<String>,
+    },
+    TooFewBrokers {
+        needed: usize,
+        listed: usize,
+    },
+    Missing {
+        wanted: NewTopic,
+        similar: Option<String>,
+    },
+    Denied {
+        operation: Operation,
+        key: Option<Key>,
+    },
+    Unverifiable {
+        key: Option<Key>,
+        why: Obstacle,
+    },
+    PartitionCount {
+        expected: Span,
+        actual: i32,
+    },
+    IdleConsumers {
+        consumers: i32,
+        actual: i32,
+    },
+    /// `can_grow` when the contract allows every topic with the label to have `expected` partitions.
+    Copartition {
+        label: String,
+        peer: TopicName,
+        expected: i32,
+        actual: i32,
+        can_grow: bool,
+    },
+    Replicas {
+        expected: Span,
+        actual: usize,
+        partitions: Partitions,
+    },
+    Config {
+        requirement: Requirement,
+        actual: String,
+        source: Source,
+    },
+    NoLeader {
+        partitions: Partitions,
+    },
+    LeaderLacksListener {
+        partitions: Partitions,
+    },
+    NotServing {
+        broker: i32,
+        error: BrokerError,
+        partitions: Partitions,
+    },
+    LeaderUnreachable {
+        broker: i32,
+        via: Address,
+        fault: Fault,
+        partitions: Partitions,
+    },
+    BelowMinIsr {
+        in_sync: usize,
+        min_isr: MinIsr,
+        partitions: Partitions,
+    },
+    /// `is_capped` when the broker takes the replica count in its place.
+    MinIsrAboveReplicas {
+        min_isr: usize,
+        replicas: usize,
+        source: Source,
+        is_capped: bool,
+    },
+    UnderReplicated {
+        in_sync: usize,
+        replicas: usize,
+        min_isr: MinIsr,
+        partitions: Partitions,
+    },
+    Reassigning {
+        expected: Span,
+        actual: usize,
+        partitions: Partitions,
+    },
+    NoFailureMargin {
+        replicas: usize,
+    },
+    OffsetsTopic {
+        replicas: usize,
+        brokers: usize,
+    },
+}
+
+/// The topic that would meet the contract. A count that is not given is left to the broker.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NewTopic {
+    pub partitions: Option<i32>,
+    pub replicas: Option<i32>,
+    pub configs: Vec<(String, String)>,
+}
+
+/// Some of a topic's partitions, in order.
+#[derive(Clone, Debug)]
+pub struct Partitions {
+    pub numbers: Vec<i32>,
+    pub out_of: usize,
+}
+
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum MinIsr {
+    Read(usize),
+    Assumed(usize),
+}
+
+/// An ACL operation, by Kafka's own name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Operation {
+    Describe,
+    DescribeConfigs,
+    Read,
+    Write,
+}
+
+/// Why a requirement could not be checked.
+#[derive(Clone, Debug)]
+pub enum Obstacle {
+    ConfigsNotOffered,
+    ValueNotShown,
+    ReplicasNotShown,
+    PermitsNotShown,
+    Error(BrokerError),
+}
+
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
+pub enum Code {
+    Settings,
+    Unreachable,
+    WrongProtocol,
+    Denied,
+    WrongCluster,
+    TooFewBrokers,
+    Missing,
+    Mismatch,
+    Unverifiable,
+    NoLeader,
+    LeaderUnreachable,
+    BelowMinIsr,
+    UnderReplicated,
+    Reassigning,
+    NoFailureMargin,
+    OffsetsTopic,
+}
+
+impl Code {
+    /// Its name in reports, and its exit code; `Ready` for what only ever warns.
+    fn entry(self) -> (&'static str, Exit) {
+        match self {
+            Self::Settings => ("settings", Exit::Settings),
+            Self::Unreachable => ("unreachable", Exit::Unavailable),
+            Self::WrongProtocol => ("wrong-protocol", Exit::Unavailable),
+            Self::Denied => ("denied", Exit::Refused),
+            Self::WrongCluster => ("wrong-cluster", Exit::Broken),
+            Self::TooFewBrokers => ("too-few-brokers", Exit::Unavailable),
+            Self::Missing => ("missing", Exit::Broken),
+            Self::Mismatch => ("mismatch", Exit::Broken),
+            Self::Unverifiable => ("unverifiable", Exit::Broken),
+            Self::NoLeader => ("no-leader", Exit::Unavailable),
+            Self::LeaderUnreachable => ("leader-unreachable", Exit::Unavailable),
+            Self::BelowMinIsr => ("below-min-isr", Exit::Unavailable),
+            Self::UnderReplicated => ("under-replicated", Exit::Ready),
+            Self::Reassigning => ("reassigning", Exit::Ready),
+            Self::NoFailureMargin => ("no-failure-margin", Exit::Ready),
+            Self::OffsetsTopic => ("offsets-topic", Exit::Ready),
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.entry().0
+    }
+
+    pub fn is_refusal(self) -> bool {
+        self.entry().1 == Exit::Refused
+    }
+
+    pub fn only_warns(self) -> bool {
+        self.entry().1 == Exit::Ready
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Strictness {
+    #[default]
+    WarningsPass,
+    WarningsFail,
+}
+
+impl Finding {
+    /// A finding that is about no one topic.
+    pub fn general(problem: Problem) -> Self {
+        let severity = if problem.code().only_warns() { Severity::Warning } else { Severity::Error };
+        Self { severity, topic: None, problem, origin: None }
+    }
+
+    pub fn exit(&self, strictness: Strictness) -> Exit {
+        match (self.severity, strictness) {
+            (Severity::Error, _) => self.problem.code().entry().1,
+            (Severity::Warning, Strictness::WarningsFail) => Exit::Broken,
+            (Severity::Warning, Strictness::WarningsPass) => Exit::Ready,
+        }
+    }
+
+    pub fn blocks(&self, strictness: Strictness) -> bool {
+        self.exit(strictness) != Exit::Ready
+    }
+}
+
+impl From<Fault> for Finding {
+    fn from(fault: Fault) -> Self {
+        Self::general(Problem::Fault(fault))
+    }
+}
+
+impl Problem {
+    pub fn code(&self) -> Code {
+        match self {
+            Self::Settings(_) => Code::Settings,
+            Self::Fault(fault) => fault.cause.code(),
+            Self::WrongCluster { .. } => Code::WrongCluster,
+            Self::TooFewBrokers { .. } => Code::TooFewBrokers,
+            Self::Missing { .. } => Code::Missing,
+            Self::Denied { .. } => Code::Denied,
+            Self::Unverifiable { .. } => Code::Unverifiable,
+            Self::PartitionCount { .. }
+            | Self::IdleConsumers { .. }
+            | Self::Copartition { .. }
+            | Self::Replicas { .. }
+            | Self::Config { .. } => Code::Mismatch,
+            Self::NoLeader { .. } | Self::NotServing { .. } => Code::NoLeader,
+            Self::LeaderLacksListener { .. } | Self::LeaderUnreachable { .. } => Code::LeaderUnreachable,
+            Self::BelowMinIsr { .. } | Self::MinIsrAboveReplicas { is_capped: false, .. } => Code::BelowMinIsr,
+            Self::UnderReplicated { .. } => Code::UnderReplicated,
+            Self::Reassigning { .. } => Code::Reassigning,
+            Self::NoFailureMargin { .. } | Self::MinIsrAboveReplicas { .. } => Code::NoFailureMargin,
+            Self::OffsetsTopic { .. } => Code::OffsetsTopic,
+        }
+    }
+
+    /// Whether start-up commonly heals it. Anything else is a definite wrong answer.
+    pub fn may_heal(&self) -> bool {
+        match self {
+            Self::Fault(fault) | Self::LeaderUnreachable { fault, .. } => fault.cause.may_heal(),
+            Self::Unverifiable { why: Obstacle::Error(error), .. } => error.may_heal,
+            Self::TooFewBrokers { .. }
+            | Self::Missing { .. }
+            | Self::NoLeader { .. }
+            | Self::LeaderLacksListener { .. }
+            | Self::NotServing { .. }
+            | Self::BelowMinIsr { .. } => true,
+            _ => self.code().only_warns(),
+        }
+    }
+
+    /// Whether every other finding would only mislead beside it.
+    pub fn stands_alone(&self) -> bool {
+        matches!(self, Self::WrongCluster { .. })
+    }
+
+    /// The contract key that it is about.
+    pub fn key(&self) -> Option<Key> {
+        match self {
+            Self::Denied { key, .. } | Self::Unverifiable { key, .. } => key.clone(),
+            Self::PartitionCount { .. } => Some(Key::Partitions),
+            Self::IdleConsumers { .. } => Some(Key::Consumers),
+            Self::Copartition { .. } => Some(Key::Copartition),
+            Self::Replicas { .. } | Self::Reassigning { .. } => Some(Key::Replicas),
+            Self::Config { requirement, .. } => Some(requirement.key.clone()),
+            _ => None,
+        }
+    }
+
+    pub fn partitions(&self) -> Option<&Partitions> {
+        match self {
+            Self::Replicas { partitions, .. }
+            | Self::NoLeader { partitions }
+            | Self::LeaderLacksListener { partitions }
+            | Self::NotServing { partitions, .. }
+            | Self::LeaderUnreachable { partitions, .. }
+            | Self::BelowMinIsr { partitions, .. }
+            | Self::UnderReplicated { partitions, .. }
+            | Self::Reassigning { partitions, .. } => Some(partitions),
+            _ => None,
+        }
+    }
+
+    pub fn fault(&self) -> Option<&Fault> {
+        match self {
+            Self::Fault(fault) | Self::LeaderUnreachable { fault, .. } => Some(fault),
+            _ => None,
+        }
+    }
+
+    /// The partition count that would mend it, if adding partitions can.
+    pub fn mending_count(&self) -> Option<i32> {
+        match *self {
+            Self::PartitionCount { expected, actual } if expected.min > actual.into() => Some(expected.least_count()),
+            Self::IdleConsumers { consumers, .. } => Some(consumers),
+            Self::Copartition { expected, can_grow: true, .. } => Some(expected),
+            _ => None,
+        }
+    }
+
+    pub fn expected_and_actual(&self) -> (Option<String>, Option<String>) {
+        let whole = |span: &Span| Allowed::Whole(*span).brief();
+        let (expected, actual) = match self {
+            Self::WrongCluster { expected, actual } => return (Some(expected.clone()), actual.clone()),
+            Self::TooFewBrokers { needed, listed } => (format!(">={needed}"), listed.to_string()),
+            Self::PartitionCount { expected, actual } => (whole(expected), actual.to_string()),
+            Self::IdleConsumers { consumers, actual } => (format!(">={consumers}"), actual.to_string()),
+            Self::Copartition { expected, actual, .. } => (expected.to_string(), actual.to_string()),
+            Self::Replicas { expected, actual, .. } | Self::Reassigning { expected, actual, .. } => {
+                (whole(expected), actual.to_string())
+            }
+            Self::Config { requirement, actual, .. } => (requirement.allowed.brief(), actual.clone()),
+            Self::BelowMinIsr { in_sync, min_isr, .. } => (format!(">={}", min_isr.value()), in_sync.to_string()),
+            Self::UnderReplicated { in_sync, replicas, .. } => (replicas.to_string(), in_sync.to_string()),
+            Self::MinIsrAboveReplicas { min_isr, replicas, .. } => (format!("<={replicas}"), min_isr.to_string()),
+            _ => return (None, None),
+        };
+        (Some(expected), Some(actual))
+    }
+}
+
+impl MinIsr {
+    pub fn value(self) -> usize {
+        match self {
+            Self::Read(value) | Self::Assumed(value) => value,
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! The loop: the only owner of the clock and of the retry policy. An attempt never waits to retry.
+
+mod observe;
+mod patience;
+mod pauses;
+mod progress;
+
+use std::pin::pin;
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+pub use observe::Observer;
+use patience::{Next, Patience};
+use progress::Progress;
+
+use crate::cluster::{Cluster, Observation, TopicState};
+use crate::exit::Exit;
+use crate::fault::{Cause, Fault};
+use crate::finding::{Finding, Strictness};
+use crate::limits::Limits;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Timeout {
+    #[default]
+    Once,
+    Within(Duration),
+    Forever,
+}
+
+impl Timeout {
+    pub fn duration(self) -> Option<Duration> {
+        match self {
+            Self::Once => Some(Duration::from_secs(60)),
+            Self::Within(duration) => Some(duration),
+            Self::Forever => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Policy {
+    pub timeout: Timeout,
+    pub request_timeout: Duration,
+    pub grace: Duration,
+    pub retry_interval: Duration,
+    pub strictness: Strictness,
+}
+
+impl Policy {
+    pub fn limits(&self, started: Instant) -> Limits {
+        Limits { request: self.request_timeout, deadline: self.timeout.duration().map(|timeout| started + timeout) }
+    }
+}
+
+/// What one attempt came to.
+#[derive(Debug, Default)]
+pub struct Look {
+    /// Nothing when a request went unanswered.
+    pub cluster: Option<Cluster>,
+    /// In the order asked for. Empty when the attempt did not get as far as the topics.
+    pub topics: Vec<TopicState>,
+    pub findings: Vec<Finding>,
+}
+
+impl Look {
+    pub fn complete(observation: Observation, findings: Vec<Finding>) -> Self {
+        Self { cluster: Some(observation.cluster), topics: observation.topics, findings }
+    }
+
+    pub fn unanswered(faults: Vec<Fault>) -> Box<Self> {
+        Box::new(Self { findings: faults.into_iter().map(Finding::from).collect(), ..Self::default() })
+    }
+
+    pub fn disqualified(cluster: Cluster, finding: Finding) -> Box<Self> {
+        Box::new(Self { cluster: Some(cluster), findings: vec![finding], ..Self::default() })
+    }
+
+    fn has_silence(&self) -> bool {
+        let mut faults = self.findings.iter().filter_map(|finding| finding.problem.fault());
+        faults.any(|fault| matches!(fault.cause, Cause::Silent(..)))
+    }
+}
+
+/// How the waiting ended.
+pub struct Ending {
+    /// The last complete attempt, with the faults of a later one that was not.
+    pub look: Look,
+    pub signal: Option<Exit>,
+}
+
+/// Repeats `attempt` until it passes, patience runs out or `signal` comes.
+pub async fn wait(
+    policy: &Policy,
+    started: Instant,
+    signal: impl Future<Output = Exit>,
+    mut attempt: impl AsyncFnMut() -> Look,
+) -> Ending {
+    let mut history = History::default();
+    let attempts = async {
+        let (mut patience, mut progress) = (Patience::new(*policy), Progress::new(policy));
+        loop {
+            let began = Instant::now();
+            let look = attempt().await;
+            // Silence that the deadline cut short says nothing, and must not replace a real cause.
+            let was_cut = policy.limits(started).is_spent() && began.elapsed() < Duration::from_secs(1);
+            if was_cut && look.has_silence() && !history.is_empty() {
+                return;
+            }
+            let next = patience.after(&look, started.elapsed());
+            if let Next::LookAt(_) = next {
+                progress.note(&look, started.elapsed());
+            }
+            history.record(look);
+            match next {
+                Next::End => return,
+                Next::EndAt(time) => return sleep_until(started + time).await,
+                Next::LookAt(time) => sleep_until(started + time).await,
+            }
+        }
+    };
+    let signal = tokio::select! {
+        biased;
+        exit = pin!(signal) => Some(exit),
+        () = attempts => None,
+    };
+    Ending { look: history.into_look(), signal }
+}
+
+#[derive(Default)]
+struct History {
+    complete: Option<Look>,
+    later_faults: Vec<Finding>,
+}
+
+impl History {
+    fn is_empty(&self) -> bool {
+        self.complete.is_none() && self.later_faults.is_empty()
+    }
+
+    fn record(&mut self, look: Look) {
+        match look.cluster {
+            Some(_) => *self = Self { complete: Some(look), later_faults: Vec::new() },
+            None => self.later_faults = look.findings,
+        }
+    }
+
+    fn into_look(self) -> Look {
+        let mut look = self.complete.unwrap_or_default();
+        if !look.findings.iter().any(|finding| finding.problem.stands_alone()) {
+            look.findings.splice(..0, self.later_faults);
+        }
+        look
+    }
+}

@@ -1,0 +1,161 @@
+//! Decides whether to look again, and when. Time is an argument, counted from the start of the run.
+
+use std::collections::{BTreeSet, HashMap};
+use std::time::Duration;
+
+use super::pauses::Pauses;
+use super::{Look, Policy, Timeout};
+use crate::contract::{Key, TopicName};
+use crate::finding::{Code, Finding, Problem};
+
+#[derive(Debug, PartialEq)]
+pub enum Next {
+    End,
+    EndAt(Duration),
+    LookAt(Duration),
+}
+
+type Identity = (Code, Option<TopicName>, Option<Key>);
+
+pub struct Patience {
+    policy: Policy,
+    pauses: Pauses,
+    /// When each definite wrong answer was first seen.
+    first_sight: HashMap<Identity, Duration>,
+    codes_seen: BTreeSet<Code>,
+}
+
+impl Patience {
+    pub fn new(policy: Policy) -> Self {
+        let pauses = Pauses::new(policy.retry_interval);
+        Self { policy, pauses, first_sight: HashMap::new(), codes_seen: BTreeSet::new() }
+    }
+
+    pub fn after(&mut self, look: &Look, now: Duration) -> Next {
+        let blocking: Vec<_> = look.findings.iter().filter(|finding| finding.blocks(self.policy.strictness)).collect();
+        if blocking.is_empty() || self.policy.timeout == Timeout::Once {
+            return Next::End;
+        }
+        let grace_ends = self.oldest_definite(&blocking, look, now).map(|since| since + self.policy.grace);
+        if grace_ends.is_some_and(|end| now >= end) {
+            return Next::End;
+        }
+        // A new kind of obstacle means that start-up has moved on, and the next step often follows soon.
+        for finding in &blocking {
+            if self.codes_seen.insert(finding.problem.code()) {
+                self.pauses.start_again();
+            }
+        }
+        let wanted = (now + self.pauses.take()).min(grace_ends.unwrap_or(Duration::MAX));
+        let Some(deadline) = self.policy.timeout.duration() else { return Next::LookAt(wanted) };
+
+        let last_look = deadline - (deadline / 10).min(Duration::from_millis(300));
+        if now < last_look {
+            return Next::LookAt(wanted.min(last_look));
+        }
+        // What is left goes to "did you mean", where there is a use for it.
+        match blocking.iter().any(|finding| finding.problem.code() == Code::Missing) {
+            true => Next::End,
+            false => Next::EndAt(deadline),
+        }
+    }
+
+    fn oldest_definite(&mut self, blocking: &[&Finding], look: &Look, now: Duration) -> Option<Duration> {
+        // One good bootstrap address is enough, so a wrong port among them ends nothing while another may come up.
+        let may_yet_answer =
+            blocking.iter().any(|one| matches!(one.problem, Problem::Fault(_)) && one.problem.may_heal());
+        let current: HashMap<_, _> = (blocking.iter())
+            .filter(|finding| !finding.problem.may_heal())
+            .filter(|finding| !(may_yet_answer && finding.problem.code() == Code::WrongProtocol))
+            .map(|finding| {
+                let identity = (finding.problem.code(), finding.topic.clone(), finding.problem.key());
+                let since = self.first_sight.get(&identity).copied().unwrap_or(now);
+                (identity, since)
+            })
+            .collect();
+        let oldest = current.values().min().copied();
+        // An attempt that got no answer does not show that anything has healed.
+        match look.cluster {
+            Some(_) => self.first_sight = current,
+            None => self.first_sight.extend(current),
+        }
+        oldest
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::check::tests::{address, cluster};
+    use crate::fault::{Cause, Fault, Step};
+    use crate::finding::Strictness;
+
+    const fn seconds(count: u64) -> Duration {
+        Duration::from_secs(count)
+    }
+
+    fn patience(timeout: Timeout) -> Patience {
+        Patience::new(Policy {
+            timeout,
+            request_timeout: seconds(5),
+            grace: seconds(10),
+            retry_interval: Duration::from_millis(500),
+            strictness: Strictness::WarningsPass,
+        })
+    }
+
+    fn seen(problem: Problem) -> Look {
+        *Look::disqualified(cluster(), Finding::general(problem))
+    }
+
+    fn faults(causes: &[Cause]) -> Look {
+        *Look::unanswered(causes.iter().map(|cause| Fault { address: address(), cause: cause.clone() }).collect())
+    }
+
+    fn mismatch() -> Look {
+        seen(Problem::IdleConsumers { consumers: 2, actual: 1 })
+    }
+
+    const CLOSED: Cause = Cause::Closed(Step::Greeting);
+
+    #[test]
+    fn what_may_heal_is_waited_for_until_the_deadline() {
+        let mut patience = patience(Timeout::Within(seconds(60)));
+        assert!(matches!(patience.after(&faults(&[CLOSED]), seconds(0)), Next::LookAt(_)));
+        assert!(matches!(patience.after(&faults(&[CLOSED]), seconds(59)), Next::LookAt(_)));
+        assert_eq!(patience.after(&faults(&[CLOSED]), Duration::from_millis(59_701)), Next::EndAt(seconds(60)));
+    }
+
+    #[test]
+    fn the_grace_runs_from_first_sight_and_through_an_outage() {
+        let mut patience = patience(Timeout::Forever);
+        assert_ne!(patience.after(&mismatch(), seconds(30)), Next::End);
+        assert_ne!(patience.after(&mismatch(), seconds(39)), Next::End);
+        assert_ne!(patience.after(&faults(&[CLOSED]), seconds(40)), Next::End);
+        assert_eq!(patience.after(&mismatch(), seconds(41)), Next::End);
+    }
+
+    #[test]
+    fn a_wrong_answer_that_healed_gets_a_new_grace() {
+        let mut patience = patience(Timeout::Forever);
+        patience.after(&mismatch(), seconds(0));
+        patience.after(&seen(Problem::TooFewBrokers { needed: 3, listed: 1 }), seconds(5));
+        assert_ne!(patience.after(&mismatch(), seconds(12)), Next::End);
+    }
+
+    #[test]
+    fn a_wrong_port_ends_the_run_only_when_no_other_address_may_come_up() {
+        for (causes, ends) in [(&[Cause::Http][..], true), (&[Cause::Http, CLOSED], false)] {
+            let mut patience = patience(Timeout::Forever);
+            patience.after(&faults(causes), seconds(0));
+            assert_eq!(patience.after(&faults(causes), seconds(11)) == Next::End, ends);
+        }
+    }
+
+    #[test]
+    fn warnings_and_once_are_never_waited_for() {
+        let warning = seen(Problem::NoFailureMargin { replicas: 2 });
+        assert_eq!(patience(Timeout::Forever).after(&warning, seconds(0)), Next::End);
+        assert_eq!(patience(Timeout::Once).after(&faults(&[CLOSED]), seconds(0)), Next::End);
+    }
+}

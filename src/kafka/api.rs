@@ -1,0 +1,108 @@
+//! Every request that the gate can send: its key, the versions it speaks, and its reply's layout.
+
+use bytes::{Buf, Bytes};
+use kafka_protocol::messages as wire;
+use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion};
+
+use super::guard::Field::{self, Fixed, List, Name, Rows, Since, Tag, Text, Until};
+use super::guard::Walk;
+use crate::fault::Cause;
+
+pub trait Request: Encodable + HeaderVersion {
+    const NAME: &str;
+    const KEY: i16;
+    /// The oldest and the newest.
+    const VERSIONS: (i16, i16);
+    const REPLY_LAYOUT: &[Field];
+    type Reply: Decodable + HeaderVersion;
+}
+
+/// A request that cannot change a cluster, and so may be sent in any mode, and sent twice.
+pub trait Read: Request {}
+
+impl Read for wire::MetadataRequest {}
+impl Read for wire::DescribeConfigsRequest {}
+impl Read for wire::ListOffsetsRequest {}
+
+macro_rules! request {
+    ($name:literal = $key:literal, $versions:expr, $request:ident -> $reply:ident, $layout:expr) => {
+        impl Request for wire::$request {
+            const NAME: &str = $name;
+            const KEY: i16 = $key;
+            const VERSIONS: (i16, i16) = $versions;
+            const REPLY_LAYOUT: &[Field] = $layout;
+            type Reply = wire::$reply;
+        }
+    };
+}
+
+const I8: Field = Fixed(1);
+const I16: Field = Fixed(2);
+const I32: Field = Fixed(4);
+const I64: Field = Fixed(8);
+const UUID: Field = Fixed(16);
+const FEATURES: Field = Rows(&[Text, I16, I16]);
+
+// Not version 4: Event Hubs resets the connection on it.
+request!("ApiVersions" = 18, (0, 3), ApiVersionsRequest -> ApiVersionsResponse, &[
+    I16,
+    Rows(&[I16, I16, I16]),
+    Since(1, &I32),
+    Tag(0, &FEATURES), Tag(1, &I64), Tag(2, &FEATURES), Tag(3, &I8),
+]);
+
+// Below version 4 the request cannot turn auto-creation off.
+request!("Metadata" = 3, (4, 12), MetadataRequest -> MetadataResponse, &[
+    I32,
+    Rows(&[I32, Text, I32, Text]),
+    Text,
+    I32,
+    Rows(&[
+        I16, Name, Since(10, &UUID), I8,
+        Rows(&[I16, I32, I32, Since(7, &I32), List(&I32), List(&I32), Since(5, &List(&I32))]),
+        Since(8, &I32),
+    ]),
+    Since(8, &Until(10, &I32)),
+]);
+
+request!("DescribeConfigs" = 32, (1, 4), DescribeConfigsRequest -> DescribeConfigsResponse, &[
+    I32,
+    Rows(&[
+        I16, Text, I8, Text,
+        Rows(&[Text, Text, I8, I8, I8, Rows(&[Text, Text, I8]), Since(3, &I8), Since(3, &Text)]),
+    ]),
+]);
+
+request!("ListOffsets" = 2, (1, 7), ListOffsetsRequest -> ListOffsetsResponse, &[
+    Since(2, &I32),
+    Rows(&[Text, Rows(&[I32, I16, I64, I64, Since(4, &I32)])]),
+]);
+
+request!("SaslHandshake" = 17, (1, 1), SaslHandshakeRequest -> SaslHandshakeResponse, &[I16, List(&Text)]);
+
+pub fn malformed<R: Request>(why: impl ToString) -> Cause {
+    Cause::Malformed { request: R::NAME, why: why.to_string() }
+}
+
+/// Walks what follows the correlation id. Gives the size of the rest of the header, and the names.
+fn walk<R: Request>(frame: &[u8], version: i16) -> Result<(usize, Vec<&[u8]>), Cause> {
+    let mut header = Walk::new(frame, version, R::Reply::header_version(version) >= 1);
+    header.structure(&[]).map_err(malformed::<R>)?;
+    let header_size = frame.len() - header.remaining();
+    let mut body = Walk::new(&frame[header_size..], version, R::header_version(version) >= 2);
+    body.structure(R::REPLY_LAYOUT).map_err(malformed::<R>)?;
+    Ok((header_size, body.into_names()))
+}
+
+/// The only way from a peer's bytes to a reply.
+pub fn decode<R: Request>(mut frame: Bytes, version: i16) -> Result<R::Reply, Cause> {
+    let (header_size, _) = walk::<R>(&frame, version)?;
+    frame.advance(header_size);
+    R::Reply::decode(&mut frame, version).map_err(malformed::<R>)
+}
+
+/// The topic names in a Metadata reply, without the cost of decoding every partition of the cluster.
+pub fn topic_names(frame: &[u8], version: i16) -> Result<Vec<String>, Cause> {
+    let (_, names) = walk::<wire::MetadataRequest>(frame, version)?;
+    Ok(names.into_iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect())
+}

@@ -1,0 +1,136 @@
+//! One connection: framing, correlation and version choice.
+
+use bytes::{Buf, BufMut, Bytes, BytesMut};
+use kafka_protocol::messages::{ApiVersionsRequest, ApiVersionsResponse, RequestHeader};
+use kafka_protocol::protocol::{Encodable, StrBytes};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+
+use super::api::{self, Request, malformed};
+use super::wire_text;
+use crate::fault::{Cause, Step};
+use crate::limits::Limits;
+use crate::net::Stream;
+
+pub const LARGEST_REPLY: usize = 100 << 20;
+/// Real ones are under a kilobyte. Another protocol's first four bytes are nearly always more than this.
+const LARGEST_GREETING: usize = 64 << 10;
+
+pub struct Connection {
+    stream: Box<dyn Stream>,
+    received: BytesMut,
+    client_id: StrBytes,
+    last_correlation: i32,
+    pub offered: ApiVersionsResponse,
+    pub cluster_id: Option<String>,
+}
+
+impl Connection {
+    pub fn new(stream: Box<dyn Stream>, client_id: &str) -> Self {
+        Self {
+            stream,
+            received: BytesMut::new(),
+            client_id: wire_text(client_id),
+            last_correlation: 0,
+            offered: ApiVersionsResponse::default(),
+            cluster_id: None,
+        }
+    }
+
+    pub fn offered_range(&self, key: i16) -> Option<(i16, i16)> {
+        let api = self.offered.api_keys.iter().find(|api| api.api_key == key)?;
+        Some((api.min_version, api.max_version))
+    }
+
+    /// The newest version that both sides speak.
+    pub fn version<R: Request>(&self) -> Result<i16, Cause> {
+        let (offered, spoken) = (self.offered_range(R::KEY), R::VERSIONS);
+        match offered {
+            Some((min, max)) if min.max(spoken.0) <= max.min(spoken.1) => Ok(max.min(spoken.1)),
+            _ => Err(Cause::NoCommonVersion { request: R::NAME, offered, spoken }),
+        }
+    }
+
+    pub async fn call<R: Request>(&mut self, request: &R, limits: Limits) -> Result<R::Reply, Cause> {
+        let version = self.version::<R>()?;
+        api::decode::<R>(self.exchange(request, version, LARGEST_REPLY, limits).await?, version)
+    }
+
+    /// What follows the reply's correlation id, not yet walked or decoded.
+    pub async fn exchange<R: Request>(
+        &mut self,
+        request: &R,
+        version: i16,
+        largest: usize,
+        limits: Limits,
+    ) -> Result<Bytes, Cause> {
+        self.last_correlation = self.last_correlation.wrapping_add(1);
+        let header = RequestHeader::default()
+            .with_request_api_key(R::KEY)
+            .with_request_api_version(version)
+            .with_correlation_id(self.last_correlation)
+            .with_client_id(Some(self.client_id.clone()));
+        let mut frame = BytesMut::zeroed(4);
+        header
+            .encode(&mut frame, R::header_version(version))
+            .and_then(|()| request.encode(&mut frame, version))
+            .map_err(|error| malformed::<R>(format!("the request could not be written: {error}")))?;
+        let size = frame.len() as u32 - 4;
+        (&mut frame[..4]).put_u32(size);
+
+        tracing::trace!("sending {} v{version}, {size} bytes", R::NAME);
+        let step = if R::KEY == ApiVersionsRequest::KEY { Step::Greeting } else { Step::Request(R::NAME) };
+        limits.bound(step, self.round_trip(frame, step, R::NAME, largest)).await
+    }
+
+    async fn round_trip(
+        &mut self,
+        frame: BytesMut,
+        step: Step,
+        request: &'static str,
+        largest: usize,
+    ) -> Result<Bytes, Cause> {
+        self.stream.write_all(&frame).await.map_err(|_| Cause::Closed(step))?;
+        self.stream.flush().await.map_err(|_| Cause::Closed(step))?;
+        drop(frame);
+
+        self.fill(4, step).await?;
+        let first = self.received.get_u32();
+        let size = first as usize;
+        let malformed = |why: String| Cause::Malformed { request, why };
+        if step == Step::Greeting && !(4..=LARGEST_GREETING).contains(&size) {
+            return Err(other_protocol(first.to_be_bytes()));
+        }
+        if !(4..=largest).contains(&size) {
+            let stated = first.cast_signed();
+            return Err(malformed(format!("it states {stated} bytes, and the limit is {} MiB", largest >> 20)));
+        }
+        self.fill(4, step).await?;
+        if self.received.get_i32() != self.last_correlation {
+            return Err(malformed("its correlation id is not the request's".to_owned()));
+        }
+        self.fill(size - 4, step).await?;
+        Ok(self.received.split_to(size - 4).freeze())
+    }
+
+    /// The buffer grows with what arrives, never with what the peer says will arrive.
+    async fn fill(&mut self, size: usize, step: Step) -> Result<(), Cause> {
+        while self.received.len() < size {
+            self.received.reserve(2048);
+            match self.stream.read_buf(&mut self.received).await {
+                Ok(0) | Err(_) => return Err(Cause::Closed(step)),
+                Ok(_) => {}
+            }
+        }
+        Ok(())
+    }
+}
+
+fn other_protocol(first: [u8; 4]) -> Cause {
+    match &first {
+        // A TLS alert record.
+        [0x15, 0x03, ..] => Cause::WantsTls,
+        // An HTTP/1 status line, or the bare page that some servers send when they see no request line.
+        b"HTTP" | b"<!DO" | b"<htm" => Cause::Http,
+        _ => Cause::NotKafka(first),
+    }
+}

@@ -1,0 +1,70 @@
+//! Opens a connection, up to the point where it is known to be a broker of some cluster.
+
+use kafka_protocol::messages::{ApiVersionsRequest, MetadataRequest, SaslHandshakeRequest};
+use kafka_protocol::protocol::StrBytes;
+
+use super::api::{self, Request, malformed};
+use super::connection::{Connection, LARGEST_REPLY};
+use super::reader::{Scope, metadata_request};
+use super::{Endpoint, broker_error, code};
+use crate::cluster::Address;
+use crate::fault::Cause;
+use crate::limits::Limits;
+use crate::net;
+
+/// Only a KRaft controller offers Vote.
+const VOTE: i16 = 52;
+
+pub async fn dial(endpoint: &Endpoint, address: &Address, limits: Limits) -> Result<Connection, Cause> {
+    tracing::debug!("connecting to {address}");
+    let mut connection = greet(endpoint, address, limits).await?;
+    match connection.call(&metadata_request(Scope::Named(&[])), limits).await {
+        Ok(reply) => connection.cluster_id = reply.cluster_id.map(|id| id.to_string()),
+        Err(closed @ Cause::Closed(_)) => {
+            return Err(wanted_mechanisms(endpoint, address, limits).await.map_or(closed, Cause::WantsSasl));
+        }
+        Err(cause) => return Err(cause),
+    }
+    Ok(connection)
+}
+
+async fn greet(endpoint: &Endpoint, address: &Address, limits: Limits) -> Result<Connection, Cause> {
+    let stream = net::connect(address, limits).await?;
+    let mut connection = Connection::new(Box::new(stream), &endpoint.client_id);
+    negotiate(&mut connection, limits).await?;
+    if connection.offered_range(MetadataRequest::KEY).is_none() && connection.offered_range(VOTE).is_some() {
+        return Err(Cause::ControllerPort);
+    }
+    Ok(connection)
+}
+
+async fn negotiate(connection: &mut Connection, limits: Limits) -> Result<(), Cause> {
+    let request = ApiVersionsRequest::default()
+        .with_client_software_name(StrBytes::from_static_str(env!("CARGO_PKG_NAME")))
+        .with_client_software_version(StrBytes::from_static_str(env!("CARGO_PKG_VERSION")));
+    let mut version = ApiVersionsRequest::VERSIONS.1;
+    let mut frame = connection.exchange(&request, version, LARGEST_REPLY, limits).await?;
+    if frame.starts_with(&code::UNSUPPORTED_VERSION.to_be_bytes()) {
+        // The refusal has the oldest layout. Before Kafka 2.4 it names no range, and version 0 always works.
+        connection.offered = api::decode::<ApiVersionsRequest>(frame, 0)?;
+        version = match connection.offered_range(ApiVersionsRequest::KEY) {
+            Some(_) => connection.version::<ApiVersionsRequest>()?,
+            None => 0,
+        };
+        frame = connection.exchange(&request, version, LARGEST_REPLY, limits).await?;
+    }
+    connection.offered = api::decode::<ApiVersionsRequest>(frame, version)?;
+    match connection.offered.error_code {
+        0 => Ok(()),
+        error => Err(malformed::<ApiVersionsRequest>(broker_error(error, None))),
+    }
+}
+
+/// A SASL listener closes on a client that skips the login, and so does a broker that is stopping.
+/// Asked for no mechanism, only the first lists the ones that it has.
+async fn wanted_mechanisms(endpoint: &Endpoint, address: &Address, limits: Limits) -> Option<Vec<String>> {
+    let mut connection = greet(endpoint, address, limits).await.ok()?;
+    let reply = connection.call(&SaslHandshakeRequest::default(), limits).await.ok()?;
+    (reply.error_code == code::UNSUPPORTED_MECHANISM)
+        .then(|| reply.mechanisms.iter().map(ToString::to_string).collect())
+}

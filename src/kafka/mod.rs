@@ -1,0 +1,44 @@
+//! The Kafka client. Wire types never leave this module.
+
+mod api;
+mod connection;
+mod dial;
+mod guard;
+mod pool;
+mod reader;
+
+pub use reader::{ConfigQuery, Led, Reader, Scope};
+
+use crate::cluster::{Address, BrokerError};
+
+/// Where the cluster is, and how to present ourselves to it.
+#[derive(Clone, Default)]
+pub struct Endpoint {
+    pub bootstrap: Vec<Address>,
+    pub client_id: String,
+}
+
+/// The error codes that have a meaning of their own here.
+mod code {
+    pub const UNKNOWN_TOPIC: i16 = 3;
+    pub const LEADER_NOT_AVAILABLE: i16 = 5;
+    pub const REPLICA_NOT_AVAILABLE: i16 = 9;
+    pub const TOPIC_DENIED: i16 = 29;
+    pub const UNSUPPORTED_MECHANISM: i16 = 33;
+    pub const UNSUPPORTED_VERSION: i16 = 35;
+    pub const LISTENER_NOT_FOUND: i16 = 72;
+    pub const OFFSET_NOT_AVAILABLE: i16 = 78;
+}
+
+fn broker_error(code: i16, message: Option<&str>) -> BrokerError {
+    let known = kafka_protocol::ResponseError::try_from_code(code);
+    let text = match message.map(str::trim).filter(|message| !message.is_empty()) {
+        Some(message) => crate::escape::clipped(message, 500),
+        None => known.map_or_else(String::new, |error| error.to_string()),
+    };
+    BrokerError { code, text, may_heal: known.is_some_and(|error| error.is_retriable()) }
+}
+
+fn wire_text(text: &str) -> kafka_protocol::protocol::StrBytes {
+    kafka_protocol::protocol::StrBytes::from_string(text.to_owned())
+}

@@ -1,0 +1,133 @@
+//! Keeps one connection to each address, and picks the bootstrap address to ask.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep};
+
+use super::Endpoint;
+use super::connection::Connection;
+use super::dial::dial;
+use crate::cluster::Address;
+use crate::fault::{Cause, Fault};
+use crate::limits::Limits;
+
+/// A broker that is cut off from its controller answers with old metadata for ever, so no address
+/// is asked for longer than this while there are others.
+const LOYALTY: Duration = Duration::from_secs(5);
+/// The lead that the other addresses get over the one that is being left.
+const HEAD_START: Duration = Duration::from_millis(100);
+/// How soon a failed address is tried again while the race still waits for a silent one.
+const REDIAL: Duration = Duration::from_millis(250);
+
+pub struct Pool {
+    endpoint: Endpoint,
+    pub limits: Limits,
+    slots: RefCell<HashMap<Address, Rc<Mutex<Option<Connection>>>>>,
+    home: RefCell<Option<(Address, Instant)>>,
+}
+
+/// Which broker to talk to.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub address: &'a Address,
+    /// The id that it must have, or nothing when any cluster will do.
+    pub cluster: Option<&'a Option<String>>,
+}
+
+impl Pool {
+    pub fn new(endpoint: Endpoint, limits: Limits) -> Self {
+        Self { endpoint, limits, slots: RefCell::default(), home: RefCell::default() }
+    }
+
+    /// The bootstrap address to ask, or the fault of each one.
+    pub async fn home(&self) -> Result<Address, Vec<Fault>> {
+        if let [only] = &self.endpoint.bootstrap[..] {
+            return Ok(only.clone());
+        }
+        let previous = self.home.borrow().clone();
+        if let Some((address, since)) = &previous
+            && since.elapsed() < LOYALTY
+            && self.slot(address).lock().await.is_some()
+        {
+            return Ok(address.clone());
+        }
+        let winner = self.race(previous.map(|(address, _)| address)).await?;
+        self.home.replace(Some((winner.clone(), Instant::now())));
+        Ok(winner)
+    }
+
+    async fn race(&self, leaving: Option<Address>) -> Result<Address, Vec<Fault>> {
+        let addresses = &self.endpoint.bootstrap;
+        let enter = async |at: usize, delay: Option<Duration>| {
+            if let Some(delay) = delay {
+                sleep(delay).await;
+            }
+            (at, self.once(Target { address: &addresses[at], cluster: None }, async |_| Ok(())).await)
+        };
+        let delay_of = |at: usize| (leaving.as_ref() == Some(&addresses[at])).then_some(HEAD_START);
+        let mut running: FuturesUnordered<_> = (0..addresses.len()).map(|at| enter(at, delay_of(at))).collect();
+        let mut faults = vec![None; addresses.len()];
+        while let Some((at, result)) = running.next().await {
+            let Err(fault) = result else { return Ok(addresses[at].clone()) };
+            if fault.cause.may_heal() {
+                running.push(enter(at, Some(REDIAL)));
+            }
+            faults[at].get_or_insert(fault);
+            if faults.iter().all(Option::is_some) {
+                break;
+            }
+        }
+        Err(faults.into_iter().flatten().collect())
+    }
+
+    /// Like `once`, but starts again on a new connection if a kept one turns out to have been closed.
+    pub async fn repeatable<T>(
+        &self,
+        target: Target<'_>,
+        work: impl AsyncFn(&mut Connection) -> Result<T, Cause>,
+    ) -> Result<T, Fault> {
+        let was_kept = self.slot(target.address).lock().await.is_some();
+        match self.once(target, &work).await {
+            Err(Fault { cause: Cause::Closed(_), .. }) if was_kept => self.once(target, &work).await,
+            result => result,
+        }
+    }
+
+    /// Lends out the connection to `target`. It is kept only if the work ends well, so a request that
+    /// failed or was dropped half way never leaves its reply for the next one.
+    pub async fn once<T>(
+        &self,
+        target: Target<'_>,
+        work: impl AsyncFnOnce(&mut Connection) -> Result<T, Cause>,
+    ) -> Result<T, Fault> {
+        let slot = self.slot(target.address);
+        let mut slot = slot.lock().await;
+        let result = async {
+            let mut connection = match slot.take() {
+                Some(kept) => kept,
+                None => Box::pin(dial(&self.endpoint, target.address, self.limits)).await?,
+            };
+            if target.cluster.is_some_and(|id| *id != connection.cluster_id) {
+                return Err(Cause::OtherCluster(connection.cluster_id));
+            }
+            let value = work(&mut connection).await?;
+            *slot = Some(connection);
+            Ok(value)
+        };
+        result.await.map_err(|cause| {
+            let fault = Fault { address: target.address.clone(), cause };
+            tracing::debug!("{fault}");
+            fault
+        })
+    }
+
+    fn slot(&self, address: &Address) -> Rc<Mutex<Option<Connection>>> {
+        self.slots.borrow_mut().entry(address.clone()).or_default().clone()
+    }
+}

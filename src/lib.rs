@@ -1,0 +1,39 @@
+//! A start-up gate for Apache Kafka. The binary is the product; this library exports only [`run`].
+//!
+//! The data goes one way:
+//!
+//! ```text
+//! environment -> settings -> [ observe -> check -> plan -> apply ]* -> outcome -> report -> exit code
+//! ```
+
+// Pure: no socket, clock, file or environment.
+mod check;
+mod cluster;
+mod contract;
+mod escape;
+mod exit;
+mod fault;
+mod finding;
+mod mistake;
+mod outcome;
+mod report;
+mod suggest;
+
+// The network and the clock.
+mod gate;
+mod kafka;
+mod limits;
+mod net;
+
+// The process.
+mod commands;
+mod console;
+mod settings;
+mod watchdog;
+
+/// Runs the command that the process's arguments name, with the settings in its environment.
+///
+/// It installs signal handlers and a panic hook, and may end the process, so call it from `main`.
+pub fn run() -> std::process::ExitCode {
+    commands::run().code().into()
+}

@@ -1,0 +1,5 @@
+//! The process edge.
+
+fn main() -> std::process::ExitCode {
+    topic_preflight::run()
+}

@@ -1,0 +1,126 @@
+//! From variables and client properties to typed settings, with all mistakes at once.
+
+mod addresses;
+mod connection;
+mod environment;
+mod scalar;
+mod topics;
+mod variables;
+
+use tracing::level_filters::LevelFilter;
+
+pub use environment::Environment;
+pub use variables::VARIABLES;
+use variables::Variables;
+
+use crate::check::{Excuse, Rules};
+use crate::contract::{Contract, Key};
+use crate::escape::cited;
+use crate::finding::{Code, Strictness};
+use crate::gate::{Policy, Timeout};
+use crate::kafka::Endpoint;
+use crate::mistake::Mistakes;
+use crate::outcome::Mode;
+use crate::report::Format;
+
+/// What every command needs, even to report a mistake. Reading these touches no file.
+pub struct Settings {
+    /// Nothing when it was refused.
+    pub mode: Option<Mode>,
+    pub policy: Policy,
+    pub rules: Rules,
+    pub format: Format,
+    pub log: LevelFilter,
+    pub allows_colour: bool,
+    variables: Variables,
+    environment: Environment,
+}
+
+impl Settings {
+    pub fn read(environment: Environment, mistakes: &mut Mistakes) -> Self {
+        let variables = Variables::read(&environment, mistakes);
+        let before = mistakes.count();
+        let mode = variables.mode.read(mistakes, mode);
+        Self {
+            mode: (mistakes.count() == before).then_some(mode),
+            policy: policy(&variables, mistakes),
+            rules: rules(&variables, mistakes),
+            format: variables.output.read(mistakes, |text| scalar::word(text, &Format::NAMES)),
+            log: variables.log.read(mistakes, |text| log_level(text).map(Some)).unwrap_or(LevelFilter::INFO),
+            allows_colour: environment.ambient("NO_COLOR").is_none() && environment.ambient("TERM") != Some("dumb"),
+            variables,
+            environment,
+        }
+    }
+
+    pub fn contract(&self, mistakes: &mut Mistakes) -> Contract {
+        topics::contract(&self.variables, mistakes)
+    }
+
+    pub fn endpoint(&self, mistakes: &mut Mistakes) -> Endpoint {
+        connection::endpoint(&self.environment, mistakes)
+    }
+}
+
+fn mode(text: &str) -> Result<Mode, String> {
+    if text.eq_ignore_ascii_case("ci") {
+        return Err("`ci` has two readings: a smoke step against a real cluster wants `prod`, and a throwaway \
+                    cluster whose topics should be created wants `dev`"
+            .to_owned());
+    }
+    scalar::word(text, &[("prod", Mode::Prod), ("production", Mode::Prod)])
+}
+
+fn policy(variables: &Variables, mistakes: &mut Mistakes) -> Policy {
+    Policy {
+        timeout: variables.timeout.read(mistakes, timeout),
+        request_timeout: variables.request_timeout.read(mistakes, scalar::positive_duration),
+        grace: variables.grace.read(mistakes, scalar::duration),
+        retry_interval: variables.retry_interval.read(mistakes, scalar::positive_duration),
+        strictness: match variables.strict.read(mistakes, scalar::flag) {
+            true => Strictness::WarningsFail,
+            false => Strictness::WarningsPass,
+        },
+    }
+}
+
+fn timeout(text: &str) -> Result<Timeout, String> {
+    scalar::word(text, &[("once", Timeout::Once), ("forever", Timeout::Forever)]).or_else(|_| {
+        let duration = scalar::positive_duration(text);
+        duration.map(Timeout::Within).map_err(|why| format!("{why}. `once` and `forever` are allowed too"))
+    })
+}
+
+fn rules(variables: &Variables, mistakes: &mut Mistakes) -> Rules {
+    let cluster_id = &variables.cluster_id;
+    if cluster_id.exact.is_some() && cluster_id.given().is_none() {
+        mistakes.add(&cluster_id.place, "is empty, so it would protect nothing; give the id or unset the variable");
+    }
+    Rules {
+        cluster_id: cluster_id.read(mistakes, |id| Ok(Some(id.to_owned()))),
+        min_brokers: variables.min_brokers.read(mistakes, scalar::count),
+        dials_leaders: variables.dial_leaders.read(mistakes, scalar::flag),
+        warn_only: variables.warn_only.read(mistakes, |text| scalar::items(text).map(excuse).collect()),
+    }
+}
+
+fn excuse(text: &str) -> Result<Excuse, String> {
+    let codes = [Code::NoLeader, Code::LeaderUnreachable, Code::BelowMinIsr].map(|code| (code.name(), code));
+    scalar::word(text, &codes).map(Excuse::Code).or_else(|_| match Key::parse(text) {
+        Ok(Key::Optional) => Err(format!("{} is never a finding", cited(text))),
+        Ok(key) => Ok(Excuse::Key(key)),
+        Err(why) => Err(format!("{why}. The codes no-leader, leader-unreachable and below-min-isr are allowed too")),
+    })
+}
+
+fn log_level(text: &str) -> Result<LevelFilter, String> {
+    let levels = [
+        ("off", LevelFilter::OFF),
+        ("error", LevelFilter::ERROR),
+        ("warn", LevelFilter::WARN),
+        ("info", LevelFilter::INFO),
+        ("debug", LevelFilter::DEBUG),
+        ("trace", LevelFilter::TRACE),
+    ];
+    scalar::word(text, &levels)
+}

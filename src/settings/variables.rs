@@ -1,0 +1,101 @@
+//! The gate's own variables, each declared once. Help and the reference page come from this list.
+
+use serde::Deserialize;
+
+use super::Environment;
+use super::scalar::bare;
+use crate::mistake::{Mistakes, Place, refuse_placeholder};
+use crate::suggest::{did_you_mean, nearest};
+
+const PREFIX: &str = "PREFLIGHT_";
+
+pub struct Declared {
+    pub name: &'static str,
+    pub default: &'static str,
+    pub meaning: &'static str,
+}
+
+macro_rules! declare {
+    ($($field:ident: $name:literal = $default:literal, $meaning:literal;)*) => {
+        pub const VARIABLES: &[Declared] = &[$(Declared { name: $name, default: $default, meaning: $meaning }),*];
+
+        #[derive(Default, Deserialize)]
+        struct Raw { $($field: Option<String>),* }
+
+        pub struct Variables { $(pub $field: Variable),* }
+
+        impl From<Raw> for Variables {
+            fn from(raw: Raw) -> Self {
+                Self { $($field: Variable { place: Place::new($name), default: $default, exact: raw.$field }),* }
+            }
+        }
+    };
+}
+
+declare! {
+    topics: "PREFLIGHT_TOPICS" = "", "The contract: the required topics";
+    defaults: "PREFLIGHT_DEFAULTS" = "", "Requirements for every topic that does not state that key";
+    mode: "PREFLIGHT_MODE" = "prod", "`prod` only reads";
+    timeout: "PREFLIGHT_TIMEOUT" = "60s", "Deadline for the whole run. `once`: no waiting, and 60s at most. `forever`: none";
+    request_timeout: "PREFLIGHT_REQUEST_TIMEOUT" = "5s", "Bound on each look-up, connection, handshake and request";
+    grace: "PREFLIGHT_GRACE" = "10s", "How long a definite wrong answer may last before the gate gives up. `0`: at once";
+    retry_interval: "PREFLIGHT_RETRY_INTERVAL" = "500ms", "Longest pause between attempts";
+    min_brokers: "PREFLIGHT_MIN_BROKERS" = "1", "Brokers that the cluster must list. Setting it allows a gate with no contract";
+    cluster_id: "PREFLIGHT_CLUSTER_ID" = "", "Fail, and change nothing, on any other cluster";
+    dial_leaders: "PREFLIGHT_DIAL_LEADERS" = "true", "`false` trusts metadata, for a gate that is not on the application's network";
+    warn_only: "PREFLIGHT_WARN_ONLY" = "", "Keys, or `no-leader`, `leader-unreachable` and `below-min-isr`, that only warn";
+    strict: "PREFLIGHT_STRICT" = "false", "`true` waits for warnings too, then fails with exit 1";
+    output: "PREFLIGHT_OUTPUT" = "text", "`text` or `json`";
+    log: "PREFLIGHT_LOG" = "info", "Progress on stderr: `off`, `error`, `warn`, `info`, `debug` or `trace`";
+}
+
+pub struct Variable {
+    pub place: Place,
+    default: &'static str,
+    pub exact: Option<String>,
+}
+
+impl Variable {
+    /// The value without the spaces and quotes round it. An empty variable counts as unset.
+    pub fn given(&self) -> Option<&str> {
+        self.exact.as_deref().map(bare).filter(|value| !value.is_empty())
+    }
+
+    /// The parsed value, else the parsed default. After a mistake the default stands in, so that the
+    /// other settings can still be read and reported.
+    pub fn read<T: Default>(&self, mistakes: &mut Mistakes, parse: impl Fn(&str) -> Result<T, String>) -> T {
+        let parsed = self.given().map(|text| refuse_placeholder(text).and_then(|()| parse(text)));
+        let given = parsed.and_then(|result| mistakes.take(&self.place, result));
+        given.or_else(|| parse(self.default).ok().filter(|_| !self.default.is_empty())).unwrap_or_default()
+    }
+}
+
+impl Variables {
+    pub fn read(environment: &Environment, mistakes: &mut Mistakes) -> Self {
+        refuse_unknown(environment, mistakes);
+        // envy stops at its first error and cites values, so it gets only known names, as plain text.
+        let given = VARIABLES.iter().filter_map(|Declared { name, .. }| {
+            Some(((*name).to_owned(), environment.exact(name, mistakes)?.to_owned()))
+        });
+        let raw = envy::prefixed(PREFIX).from_iter::<_, Raw>(given).map_err(|error| error.to_string());
+        mistakes.take(&Place::new("environment"), raw).unwrap_or_default().into()
+    }
+}
+
+fn refuse_unknown(environment: &Environment, mistakes: &mut Mistakes) {
+    let known = || VARIABLES.iter().map(|declared| declared.name);
+    let ours = environment.names().filter(|name| name.starts_with(PREFIX) && environment.ambient(name).is_some());
+    for name in ours.filter(|name| !known().any(|known| known == *name) && !is_service_link(name)) {
+        let meant = nearest(&name.to_ascii_uppercase(), known(), usize::MAX);
+        mistakes.add(&Place::new(name), format!("unknown variable{}", did_you_mean(meant)));
+    }
+}
+
+/// Kubernetes injects these for every Service whose name begins with `preflight`.
+fn is_service_link(name: &str) -> bool {
+    let is_numbered = |rest: &str| rest.split_once('_').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+    name.ends_with("_PORT")
+        || name.ends_with("_SERVICE_HOST")
+        || name.contains("_SERVICE_PORT")
+        || name.split("_PORT_").skip(1).any(is_numbered)
+}

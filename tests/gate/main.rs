@@ -1,0 +1,14 @@
+//! Behaviour, through the real binary, on real Apache Kafka. One file for each thing that a user does.
+#![allow(clippy::unwrap_used, reason = "in a test, a panic is the report")]
+
+mod support;
+
+mod bad_input;
+mod judging;
+mod older_brokers;
+mod other_services;
+mod outages;
+mod platform;
+mod reaching;
+mod reads_only;
+mod reports;

@@ -1,0 +1,58 @@
+//! Brokers that start late, restart and die. The steps share one cluster, in order.
+
+use crate::support::{Kafka, eventually, gate};
+
+#[test]
+fn brokers_come_and_go() {
+    let kafka = Kafka::start(&["--stopped"]);
+    a_late_broker_is_waited_for(&kafka);
+    kafka.order("start 2 3");
+    kafka.create_with("orders", "--replica-assignment 1:2:3,2:3:1,3:1:2 --config min.insync.replicas=2");
+    kafka.create_with("theirs", "--replica-assignment 3");
+
+    kafka.order("stop 3");
+    a_rolling_restart_only_warns(&kafka);
+    a_partition_with_no_leader_fails(&kafka);
+
+    kafka.order("kill 2");
+    a_dead_leader_that_metadata_still_names_fails(&kafka);
+    a_short_in_sync_set_fails(&kafka);
+
+    let running = gate(&kafka.bootstrap, "orders:3:3:2").spawn().logs("in-sync replica");
+    kafka.order("start 3");
+    running.finish().exits(0);
+    kafka.write_and_read("orders", 10);
+}
+
+fn a_late_broker_is_waited_for(kafka: &Kafka) {
+    let gate = gate(&kafka.bootstrap, "").without("PREFLIGHT_TOPICS").env("PREFLIGHT_MIN_BROKERS", "1");
+    let running = gate.spawn().logs("Connection refused");
+    kafka.order("start 1");
+    running.finish().exits(0);
+}
+
+fn a_rolling_restart_only_warns(kafka: &Kafka) {
+    eventually("broker 3 is unlisted", || kafka.kcat_metadata()["brokers"].as_array().unwrap().len() == 2);
+    let gate = gate(&kafka.bootstrap, "orders:3:3:2");
+    gate.finds(0, &["under-replicated orders"]);
+    gate.once().env("PREFLIGHT_STRICT", "true").finds(1, &["under-replicated orders"]);
+    kafka.write_and_read("orders", 10);
+}
+
+fn a_partition_with_no_leader_fails(kafka: &Kafka) {
+    let gate = gate(&kafka.address(1, 0), "theirs").once();
+    assert!(gate.clone().json().run().exits(3).findings().contains(&"no-leader theirs".to_owned()));
+    gate.env("PREFLIGHT_WARN_ONLY", "no-leader").run().exits(0);
+}
+
+fn a_dead_leader_that_metadata_still_names_fails(kafka: &Kafka) {
+    let gate = gate(&kafka.address(1, 0), "orders").once();
+    gate.finds(3, &["leader-unreachable orders", "under-replicated orders"]);
+}
+
+fn a_short_in_sync_set_fails(kafka: &Kafka) {
+    eventually("broker 2 is unlisted", || kafka.kcat_metadata()["brokers"].as_array().unwrap().len() == 1);
+    let gate = gate(&kafka.bootstrap, "orders:3:3:2").env("PREFLIGHT_TIMEOUT", "5s");
+    gate.finds(3, &["below-min-isr orders"]).says("all 3 partitions");
+    gate.env("PREFLIGHT_WARN_ONLY", "below-min-isr").finds(0, &["below-min-isr orders"]);
+}

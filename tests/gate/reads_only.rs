@@ -1,0 +1,52 @@
+//! Prod mode never changes a cluster: every request to every broker is recorded, and all are reads.
+
+use std::collections::BTreeSet;
+
+use kafka_protocol::messages::{ApiKey, MetadataRequest};
+
+use crate::support::{Proxy, gate, main_cluster, other_cluster};
+
+#[track_caller]
+fn assert_only_reads(proxy: &Proxy) {
+    for request in proxy.requests() {
+        match request.key {
+            ApiKey::ApiVersions | ApiKey::DescribeConfigs | ApiKey::ListOffsets => {}
+            ApiKey::Metadata => {
+                assert!(request.version >= 4 && !request.decoded::<MetadataRequest>().allow_auto_topic_creation);
+            }
+            other => panic!("prod mode sent {other:?}"),
+        }
+    }
+}
+
+#[test]
+fn passing_and_failing_runs_send_only_reads() {
+    let kafka = main_cluster();
+    kafka.create("recorded", 3, 3);
+    let proxy = Proxy::recording(kafka);
+    let gate = |topics| gate(proxy.first(), topics);
+    gate("recorded:3:3:2 access=read,write").run().exits(0);
+    gate("recorded:9:2:1 retention.ms=1").run().exits(1);
+    gate("unrecorded:1:1, recorded").env("PREFLIGHT_TIMEOUT", "3s").run().exits(1);
+    assert_only_reads(&proxy);
+    assert_eq!(proxy.requests().iter().map(|request| request.broker).collect::<BTreeSet<_>>().len(), 3);
+    let listing = kafka.listing();
+    assert!(!listing.contains_key("unrecorded") && listing["recorded"].len() == 3);
+}
+
+#[test]
+fn the_look_at_the_offsets_topic_is_a_read_too() {
+    let proxy = Proxy::recording(other_cluster());
+    gate(proxy.first(), "unrecorded").once().finds(1, &["offsets-topic", "missing unrecorded"]);
+    assert_only_reads(&proxy);
+}
+
+#[test]
+fn a_passing_run_asks_only_about_the_required_topics() {
+    main_cluster().create("asked", 1, 3);
+    let proxy = Proxy::recording(main_cluster());
+    gate(proxy.first(), "asked").run().exits(0);
+    let metadata = proxy.requests().into_iter().filter(|request| request.key == ApiKey::Metadata);
+    let topics = metadata.flat_map(|request| request.decoded::<MetadataRequest>().topics.expect("a full listing"));
+    assert_eq!(topics.map(|topic| topic.name.unwrap().to_string()).collect::<Vec<_>>(), ["asked"]);
+}

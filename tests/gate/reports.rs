@@ -1,0 +1,88 @@
+//! What a person and a program get back.
+
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::support::{Gate, Ran, gate, main_cluster, output_of, project_file};
+
+fn masked(ran: &Ran) -> String {
+    let text = ran.to_string().replace(&main_cluster().address(1, 0), "BROKER");
+    match text.split_once(" after ") {
+        Some((before, rest)) => format!("{before}{}", &rest[rest.find(';').unwrap()..]),
+        None => text,
+    }
+}
+
+#[test]
+fn the_text_report_says_what_is_wrong_and_how_to_mend_it() {
+    let kafka = main_cluster();
+    [("orders", 6), ("payments", 3), ("audit.v1", 1)]
+        .into_iter()
+        .for_each(|(name, count)| kafka.create(name, count, 3));
+    let gate = |topics| gate(&kafka.address(1, 0), topics).once();
+    insta::assert_snapshot!(
+        "failing",
+        masked(&gate("orders:6:3:2, payments partitions>=12 retention.ms=1d, audit:1:3").run())
+    );
+    insta::assert_snapshot!("passing", masked(&gate("orders:6:3:2, payments").run()));
+}
+
+#[test]
+fn the_json_report_has_every_field() {
+    let kafka = main_cluster();
+    kafka.create("fields", 3, 3);
+    let mut report = gate(&kafka.address(1, 0), "fields partitions>=12").finds(1, &["mismatch fields"]).report();
+    assert!(report["elapsed_ms"].take().is_u64());
+    assert!(report["findings"][0]["hint"].take().as_str().unwrap().contains("--partitions 12"));
+    let brokers: Vec<_> = (1..=3).map(|id| json!({"id": id, "address": kafka.address(id, 0)})).collect();
+    let expected = json!({
+        "schema": 1, "ready": false, "exit_code": 1, "mode": "prod", "elapsed_ms": null,
+        "cluster": {"id": kafka.id, "brokers": brokers},
+        "topics": [{"name": "fields", "status": "failed"}],
+        "findings": [{"severity": "error", "code": "mismatch", "topic": "fields", "partitions": null, "broker": null,
+            "key": "partitions", "expected": ">=12", "actual": "3", "source": null,
+            "message": "has 3 partitions, needs at least 12", "hint": null}],
+        "changes": [],
+    });
+    assert_eq!(report, expected);
+}
+
+#[test]
+fn the_suggested_commands_mend_what_they_are_for_and_nothing_else() {
+    let kafka = main_cluster();
+    kafka.create("mend.me", 1, 3);
+    kafka.create("mend-me", 1, 3);
+    let gate = gate(&kafka.bootstrap, "mend.me:2 cleanup.policy=compact,delete; mend.new:2:3 retention.ms=1h");
+    let report = gate.clone().once().finds(1, &["mismatch mend.me", "missing mend.new"]).report();
+    for finding in report["findings"].as_array().unwrap() {
+        let line = finding["hint"].as_str().unwrap().strip_prefix("kafka-").unwrap().replacen(".sh", "", 1);
+        output_of(Command::new("sh").args(["-c", &format!("\"$0\" {line}"), &project_file("scripts/kafka-tool")]));
+    }
+    gate.env("PREFLIGHT_GRACE", "30s").finds(0, &[]);
+    assert_eq!(kafka.listing()["mend-me"].len(), 1);
+}
+
+#[test]
+fn colour_is_for_terminals_and_honours_no_color() {
+    let on_terminal = Gate::bare().in_shell(r#"GATE=$1 script -qec '"$GATE"' /dev/null"#);
+    on_terminal.run().exits(2).says("\x1b[1;31merror\x1b[0m");
+    on_terminal.env("NO_COLOR", "1").run().exits(2).never_says("\x1b");
+    Gate::bare().run().exits(2).never_says("\x1b");
+}
+
+#[test]
+fn help_and_the_reference_page_agree_on_every_variable() {
+    let help = Gate::bare().args(&["--help"]).run().exits(0).stdout;
+    let page = std::fs::read_to_string(project_file("docs/settings.md")).unwrap().replace('`', "");
+    let rows: Vec<_> = page.lines().filter(|line| line.starts_with("| PREFLIGHT_")).collect();
+    assert_eq!(rows.len(), help.lines().filter(|line| line.starts_with("  PREFLIGHT_")).count());
+    for row in rows {
+        let [_, name, default, meaning, _] = row.split('|').map(str::trim).collect::<Vec<_>>()[..] else {
+            panic!("{row}")
+        };
+        let default = if default.is_empty() { String::new() } else { format!(" (default: {default})") };
+        assert!(help.contains(&format!("  {name}{default}\n      {meaning}\n")), "help lacks {row}");
+    }
+    Gate::bare().args(&["--version"]).run().exits(0).says(env!("CARGO_PKG_VERSION"));
+}

@@ -1,0 +1,36 @@
+//! The real cluster, the clients that are not ours, the fault proxy, and the way to run the binary.
+
+mod clients;
+mod cluster;
+mod gate;
+pub mod proxy;
+pub mod servers;
+
+use std::time::{Duration, Instant};
+
+pub use cluster::{Kafka, NAMED, NOWHERE, SASL, TLS, main_cluster, other_cluster};
+pub use gate::{Gate, Ran, gate};
+pub use proxy::{Action, Proxy};
+
+/// Polls until `holds`. The limit is only there so that a broken test ends.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_secs(120), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(100));
+    }
+}
+
+pub fn project_file(path: &str) -> String {
+    format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The standard output of a program that must succeed.
+#[track_caller]
+pub fn output_of(command: &mut std::process::Command) -> String {
+    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(output.status.success(), "{command:?}\n{stdout}\n{stderr}");
+    stdout.into_owned()
+}

@@ -31,6 +31,8 @@ pub struct Cluster {
     pub id: Option<String>,
     /// In order of id.
     pub brokers: Vec<Broker>,
+    /// Under KRaft, any broker.
+    pub controller: i32,
     /// The bootstrap address that answered.
     pub via: Address,
     /// From Kafka 3.7 on, a min ISR above the replica count is taken as the replica count.
@@ -56,15 +58,22 @@ pub struct Observation {
 
 #[derive(Clone, Debug)]
 pub enum TopicState {
-    Missing,
+    /// With what this principal would be allowed to do on it.
+    Missing(Option<Permits>),
     Denied,
     Failed(BrokerError),
     Present(Present),
+    /// It has no verdict until a change to it can be made.
+    Pending,
 }
 
 impl TopicState {
     pub fn left_out() -> Self {
         Self::Failed(BrokerError::left_out())
+    }
+
+    pub fn is_missing(&self) -> bool {
+        matches!(self, Self::Missing(_))
     }
 
     pub fn present(&self) -> Option<&Present> {
@@ -87,6 +96,12 @@ pub struct Present {
 impl Present {
     pub fn partition_count(&self) -> i32 {
         i32::try_from(self.partitions.len()).unwrap_or(i32::MAX)
+    }
+
+    /// The least and the most that any partition has.
+    pub fn replica_counts(&self) -> (usize, usize) {
+        let counts = || self.partitions.iter().map(|partition| partition.replicas.len());
+        (counts().min().unwrap_or(0), counts().max().unwrap_or(0))
     }
 
     pub fn config(&self, name: &str) -> Option<&Config> {
@@ -120,6 +135,8 @@ pub enum Leader {
     Named(i32),
     /// It answered, but not as this partition's leader.
     NotServing(i32, BrokerError),
+    /// Of a partition that a dry run expects.
+    Foreseen,
 }
 
 #[derive(Clone, Debug)]
@@ -131,6 +148,13 @@ pub enum Configs {
 }
 
 impl Configs {
+    pub fn keep_overrides(&mut self) {
+        if let Self::Read(configs) = self {
+            configs.retain(|config| config.source == Source::Topic);
+            configs.shrink_to_fit();
+        }
+    }
+
     pub fn get(&self, name: &str) -> Option<&Config> {
         match self {
             Self::Read(configs) => configs.iter().find(|config| config.name == name),

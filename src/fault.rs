@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use crate::cluster::Address;
+use crate::cluster::{Address, BrokerError};
 use crate::finding::Code;
 
 #[derive(Clone, Debug)]
@@ -28,6 +28,8 @@ pub enum Cause {
     Silent(Step, Duration),
     Closed(Step),
     OtherCluster(Option<String>),
+    /// The broker answered a change without saying whether it was made.
+    Undecided(BrokerError),
     WantsTls,
     /// With the mechanisms that the listener offers.
     WantsSasl(Vec<String>),
@@ -48,9 +50,12 @@ pub enum Cause {
 impl Cause {
     pub fn code(&self) -> Code {
         match self {
-            Self::Lookup(_) | Self::Connect(_) | Self::Silent(..) | Self::Closed(_) | Self::OtherCluster(_) => {
-                Code::Unreachable
-            }
+            Self::Lookup(_)
+            | Self::Connect(_)
+            | Self::Silent(..)
+            | Self::Closed(_)
+            | Self::OtherCluster(_)
+            | Self::Undecided(_) => Code::Unreachable,
             Self::WantsTls
             | Self::WantsSasl(_)
             | Self::Http
@@ -59,6 +64,10 @@ impl Cause {
             | Self::Malformed { .. }
             | Self::NoCommonVersion { .. } => Code::WrongProtocol,
         }
+    }
+
+    pub fn is_an_answer(&self) -> bool {
+        matches!(self, Self::Undecided(_))
     }
 
     /// Whether a cluster that is still starting commonly looks like this.
@@ -88,6 +97,7 @@ impl fmt::Display for Cause {
             Self::OtherCluster(id) => {
                 write!(f, "another cluster answers there ({})", id.as_deref().unwrap_or("with no id"))
             }
+            Self::Undecided(error) => write!(f, "the broker did not say whether a change was made: {error}"),
             Self::WantsTls => f.write_str("this port speaks TLS, and the gate spoke plaintext"),
             Self::WantsSasl(offered) => {
                 write!(f, "this port needs a SASL login ({}), and none is set", offered.join(", "))

@@ -7,6 +7,7 @@
 //! ```
 
 // Pure: no socket, clock, file or environment.
+mod change;
 mod check;
 mod cluster;
 mod contract;
@@ -15,7 +16,9 @@ mod exit;
 mod fault;
 mod finding;
 mod mistake;
+mod mode;
 mod outcome;
+mod plan;
 mod report;
 mod suggest;
 

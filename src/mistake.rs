@@ -15,6 +15,10 @@ impl Place {
         Self { source: source.into(), line: None }
     }
 
+    pub fn arguments() -> Self {
+        Self::new("arguments")
+    }
+
     pub fn at_line(&self, line: usize) -> Self {
         Self { source: self.source.clone(), line: Some(line) }
     }

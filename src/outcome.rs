@@ -1,29 +1,25 @@
 //! What a run came to: all that a report may say.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
+use crate::change::{Change, Fate};
 use crate::cluster::{Cluster, Present, TopicState};
 use crate::contract::TopicName;
 use crate::exit::Exit;
 use crate::finding::{Finding, Strictness};
+use crate::mode::Mode;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Mode {
+pub enum Purpose {
     #[default]
-    Prod,
-}
-
-impl Mode {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Prod => "prod",
-        }
-    }
+    Check,
+    Describe,
+    Delete,
 }
 
 #[derive(Debug, Default)]
 pub struct Outcome {
+    pub purpose: Purpose,
     /// Nothing when the setting was refused.
     pub mode: Option<Mode>,
     pub strictness: Strictness,
@@ -33,6 +29,10 @@ pub struct Outcome {
     /// One for each name, or none at all when the topics were not reached.
     pub states: Vec<TopicState>,
     pub findings: Vec<Finding>,
+    /// In a dry run: what is wrong today, and would not be after the changes.
+    pub mendable: Vec<Finding>,
+    pub changes: Vec<(Change, Fate)>,
+    pub replica_cap: Option<usize>,
     /// The signal that ended the run early.
     pub signal: Option<Exit>,
 }
@@ -60,7 +60,9 @@ impl Outcome {
 
     /// Only after a look at the cluster in which everything held.
     pub fn is_ready(&self) -> bool {
-        self.cluster.is_some() && self.exit() == Exit::Ready
+        self.cluster.is_some()
+            && self.exit() == Exit::Ready
+            && !self.mendable.iter().any(|one| one.blocks(self.strictness))
     }
 
     pub fn general_findings(&self) -> impl Iterator<Item = &Finding> {
@@ -68,20 +70,24 @@ impl Outcome {
     }
 
     pub fn verdicts(&self) -> Vec<Verdict<'_>> {
-        let mut by_topic = HashMap::<_, Vec<_>>::new();
-        for finding in &self.findings {
-            by_topic.entry(finding.topic.as_ref()).or_default().push(finding);
-        }
+        let (mut by_topic, mendable) = (Finding::by_topic(&self.findings), Finding::by_topic(&self.mendable));
         let verdicts = self.names.iter().enumerate().map(|(at, name)| {
-            let (state, findings) = (self.states.get(at), by_topic.remove(&Some(name)).unwrap_or_default());
+            let (state, findings) = (self.states.get(at), by_topic.remove(name).unwrap_or_default());
+            let all = || findings.iter().chain(mendable.get(name).into_iter().flatten());
             let status = match state {
-                _ if findings.iter().any(|finding| finding.blocks(self.strictness)) => Status::Failed,
-                _ if !findings.is_empty() => Status::Warning,
+                _ if all().any(|finding| finding.blocks(self.strictness)) => Status::Failed,
+                None | Some(TopicState::Pending) => Status::Unchecked,
+                Some(_) if all().next().is_some() => Status::Warning,
                 Some(_) => Status::Ok,
-                None => Status::Unchecked,
             };
             Verdict { name, status, present: state.and_then(TopicState::present), findings }
         });
         verdicts.collect()
+    }
+
+    /// Remarks that qualify the verdict.
+    pub fn notes(&self) -> Vec<String> {
+        let capped = |cap| format!("PREFLIGHT_DEV_MAX_REPLICAS capped replicas and min.insync.replicas at {cap}");
+        self.replica_cap.map(capped).into_iter().collect()
     }
 }

@@ -60,7 +60,8 @@ pub fn check(contract: &Contract, rules: &Rules, observation: &Observation) -> V
                 problems.extend(usable::obstacles(topic, present, observation));
                 problems
             }
-            TopicState::Missing => {
+            TopicState::Pending => Vec::new(),
+            TopicState::Missing(_) => {
                 vec![Problem::Missing { wanted: new_topic(topic, &groups), similar: None }]
             }
             TopicState::Denied => vec![Problem::Denied { operation: Operation::Describe, key: None }],
@@ -76,7 +77,7 @@ pub fn check(contract: &Contract, rules: &Rules, observation: &Observation) -> V
     findings
 }
 
-pub fn finding(contract: &Contract, rules: &Rules, topic: &Topic, problem: Problem) -> Finding {
+fn finding(contract: &Contract, rules: &Rules, topic: &Topic, problem: Problem) -> Finding {
     let (code, key) = (problem.code(), problem.key());
     let is_excused = rules.warn_only.iter().any(|excuse| match excuse {
         Excuse::Key(excused) => key.as_ref() == Some(excused),
@@ -97,10 +98,8 @@ pub fn finding(contract: &Contract, rules: &Rules, topic: &Topic, problem: Probl
 
 fn new_topic(topic: &Topic, groups: &copartition::Groups) -> NewTopic {
     // A bound is left out: what the topic inherits may well satisfy it, and the next look tells.
-    let exact = topic.configs().filter_map(|requirement| match &requirement.allowed.terms()[..] {
-        [("=", value)] => Some((requirement.key.to_string(), value.clone())),
-        _ => None,
-    });
+    let exact =
+        topic.configs().filter_map(|requirement| Some((requirement.key.to_string(), requirement.allowed.exact()?)));
     NewTopic {
         partitions: groups.count_for(topic).or(topic.partition_counts().map(|span| span.least_count())),
         replicas: topic.least_replicas(),

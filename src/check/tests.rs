@@ -11,7 +11,7 @@ pub fn address() -> Address {
 
 pub fn cluster() -> Cluster {
     let brokers = (1..=3).map(|id| Broker { id, address: address() }).collect();
-    Cluster { id: Some("here".to_owned()), brokers, via: address(), caps_min_isr: true }
+    Cluster { id: Some("here".to_owned()), brokers, controller: 1, via: address(), caps_min_isr: true }
 }
 
 pub fn partition(replicas: i32, in_sync: i32) -> Partition {
@@ -107,5 +107,5 @@ fn what_is_not_shown_never_passes() {
 fn a_group_is_held_to_its_largest_member() {
     let text = "a copartition=j; b copartition=j; c copartition=j optional=true";
     assert_eq!(judge(text, vec![healthy(2, &[]), healthy(4, &[]), healthy(3, &[])]), "mismatch! mismatch");
-    assert_eq!(judge(text, vec![healthy(4, &[]), healthy(4, &[]), TopicState::Missing]), "missing");
+    assert_eq!(judge(text, vec![healthy(4, &[]), healthy(4, &[]), TopicState::Missing(None)]), "missing");
 }

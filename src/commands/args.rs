@@ -2,12 +2,15 @@
 
 use std::ffi::OsString;
 
+use super::describe::Internal;
 use crate::escape::cited;
 use crate::suggest::{did_you_mean, nearest};
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
     Check,
+    Describe(Vec<String>, Internal),
+    Delete(Vec<String>),
     Help,
     Version,
 }
@@ -20,10 +23,25 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, Strin
         ["help", ..] => Ok(Command::Help),
         ["--version" | "-V"] => Ok(Command::Version),
         [] | ["check"] => Ok(Command::Check),
+        ["describe", ref rest @ ..] => {
+            let internal = if rest.contains(&"--internal") { Internal::Shown } else { Internal::Hidden };
+            Ok(Command::Describe(names(rest.iter().filter(|word| **word != "--internal"))?, internal))
+        }
+        ["delete"] => Err("delete needs the exact name of each topic; it never reads the contract".to_owned()),
+        ["delete", ref rest @ ..] => Ok(Command::Delete(names(rest.iter())?)),
         ["check", extra, ..] => Err(unexpected(extra)),
         [other, ..] if other.starts_with('-') => Err(unexpected(other)),
-        [other, ..] => Err(format!("unknown command {}{}", shown(other), did_you_mean(nearest(other, ["check"], 2)))),
+        [other, ..] => Err(format!(
+            "unknown command {}{}",
+            shown(other),
+            did_you_mean(nearest(other, ["check", "describe", "delete"], 2))
+        )),
     }
+}
+
+/// An option such as `--dry-run` is a legal topic name, and must not be taken for one.
+fn names<'a>(words: impl Iterator<Item = &'a &'a str>) -> Result<Vec<String>, String> {
+    words.map(|word| if word.starts_with('-') { Err(unexpected(word)) } else { Ok((*word).to_owned()) }).collect()
 }
 
 fn unexpected(word: &str) -> String {

@@ -3,9 +3,10 @@
 use super::Run;
 use crate::contract::Contract;
 use crate::exit::Exit;
-use crate::gate::{self, Ending, Observer};
-use crate::kafka::Reader;
+use crate::gate::{self, Mender, Observer};
+use crate::kafka::{Reader, Validator, Writer};
 use crate::mistake::Mistakes;
+use crate::mode::Permit;
 use crate::outcome::Outcome;
 
 pub async fn run(run: &Run, mut mistakes: Mistakes) -> Exit {
@@ -19,16 +20,32 @@ pub async fn run(run: &Run, mut mistakes: Mistakes) -> Exit {
 
 async fn pass_gate(run: &Run, contract: &Contract, reader: &Reader) -> Outcome {
     let observer = Observer { reader, contract, rules: &run.settings.rules };
-    let attempt = async || observer.look().await;
-    let Ending { mut look, mut signal } =
-        gate::wait(&run.settings.policy, run.started, run.watchdog.signal(), attempt).await;
+    let mut changes = Vec::new();
+    let mut ending = match run.permit() {
+        Permit::ReadOnly => run.wait(async || observer.look().await).await,
+        Permit::Validate(permit) => {
+            let validator = Validator::new(reader, permit);
+            let attempt = async || {
+                let (look, judged) = gate::rehearse(&observer, &validator).await;
+                changes = judged;
+                look
+            };
+            run.wait(attempt).await
+        }
+        Permit::Write(permit) => {
+            let mut mender = Mender::new(contract, Writer::new(reader, permit));
+            let ending = run.wait(async || mender.attempt(async || observer.look().await).await).await;
+            changes = mender.into_changes();
+            ending
+        }
+    };
     // An optional topic that is missing must not cost every start a listing of the cluster.
-    let fails = look.findings.iter().any(|finding| finding.blocks(run.settings.policy.strictness));
-    if let Some(cluster) = look.cluster.as_ref().filter(|_| fails && signal.is_none()) {
+    let fails = ending.look.findings.iter().any(|finding| finding.blocks(run.settings.policy.strictness));
+    if let Some(cluster) = ending.look.cluster.as_ref().filter(|_| fails && ending.signal.is_none()) {
         tokio::select! {
-            () = observer.suggest(cluster, &mut look.findings) => {}
-            exit = run.watchdog.signal() => signal = Some(exit),
+            () = observer.suggest(cluster, &mut ending.look.findings) => {}
+            exit = run.watchdog.signal() => ending.signal = Some(exit),
         }
     }
-    run.outcome(contract.topics.iter().map(|topic| topic.name.clone()).collect(), Ending { look, signal })
+    Outcome { changes, ..run.outcome(contract, ending) }
 }

@@ -10,7 +10,9 @@ A start-up gate for Apache Kafka: waits for the cluster and checks that the requ
   KAFKA_BOOTSTRAP_SERVERS=kafka:9092 PREFLIGHT_TOPICS='orders:6:3:2, audit' topic-preflight
 
 Commands:
-  topic-preflight [check]   Wait, check, report, exit
+  topic-preflight [check]                          Wait, check, report, exit
+  topic-preflight describe [--internal] [TOPIC...] Print the cluster's topics as a contract file
+  topic-preflight delete TOPIC...                  Delete exactly these topics (dev mode)
 
 Contract: a name begins a topic, and each key=value, key>=value or key<=value after it is a requirement.
   orders partitions>=6 replicas=3 min.insync.replicas=2 retention.ms=7d access=read,write

@@ -2,6 +2,8 @@
 
 mod args;
 mod check;
+mod delete;
+mod describe;
 mod help;
 
 use std::io;
@@ -11,13 +13,14 @@ use tokio::time::Instant;
 use args::Command;
 
 use crate::console::{self, Stream};
-use crate::contract::TopicName;
+use crate::contract::Contract;
 use crate::exit::Exit;
 use crate::finding::{Finding, Problem};
-use crate::gate::Ending;
+use crate::gate::{self, Ending, Look};
 use crate::limits::Limits;
 use crate::mistake::{Mistakes, Place};
-use crate::outcome::Outcome;
+use crate::mode::Permit;
+use crate::outcome::{Outcome, Purpose};
 use crate::report::text::Paint;
 use crate::report::{self, Format};
 use crate::settings::{Environment, Settings};
@@ -41,8 +44,8 @@ pub fn run() -> Exit {
 fn start(command: Result<Command, String>) -> io::Result<Exit> {
     let (started, watchdog) = (Instant::now(), Watchdog::start()?);
     let mut mistakes = Mistakes::default();
-    let command = mistakes.take(&Place::new("arguments"), command);
-    let settings = Settings::read(Environment::new(std::env::vars_os()), &mut mistakes);
+    let command = mistakes.take(&Place::arguments(), command);
+    let settings = Settings::read(Environment::new(std::env::vars_os()), started.into_std(), &mut mistakes);
     console::start_logging(settings.log);
     let run = Run { started, settings, watchdog };
     run.watchdog.set_deadline(run.limits().deadline.map(Instant::into_std));
@@ -50,6 +53,8 @@ fn start(command: Result<Command, String>) -> io::Result<Exit> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let exit = match command {
         Some(Command::Check) => runtime.block_on(check::run(&run, mistakes)),
+        Some(Command::Describe(names, internal)) => runtime.block_on(describe::run(&run, &names, internal, mistakes)),
+        Some(Command::Delete(names)) => runtime.block_on(delete::run(&run, &names, mistakes)),
         Some(Command::Help | Command::Version) | None => run.refuse(mistakes),
     };
     // A DNS look-up that is stuck must not hold up the exit.
@@ -68,8 +73,24 @@ impl Run {
         self.settings.policy.limits(self.started)
     }
 
-    fn outcome(&self, names: Vec<TopicName>, Ending { look, signal }: Ending) -> Outcome {
-        Outcome { cluster: look.cluster, names, states: look.topics, signal, ..self.bare_outcome(look.findings) }
+    fn permit(&self) -> Permit {
+        self.settings.mode.unwrap_or_default().permit()
+    }
+
+    async fn wait(&self, attempt: impl AsyncFnMut() -> Look) -> Ending {
+        gate::wait(&self.settings.policy, self.started, self.watchdog.signal(), attempt).await
+    }
+
+    fn outcome(&self, contract: &Contract, Ending { look, signal }: Ending) -> Outcome {
+        Outcome {
+            cluster: look.cluster,
+            names: contract.names().cloned().collect(),
+            states: look.topics,
+            mendable: look.mendable,
+            replica_cap: contract.replica_cap,
+            signal,
+            ..self.bare_outcome(look.findings)
+        }
     }
 
     fn bare_outcome(&self, findings: Vec<Finding>) -> Outcome {
@@ -93,7 +114,12 @@ impl Run {
         match self.settings.format {
             Format::Json => Stream::Out.print(&report::json::render(outcome)),
             Format::Text => {
-                let stream = if exit == Exit::Settings { Stream::Err } else { Stream::Out };
+                // What `describe` prints is saved as a contract, so its failures go elsewhere.
+                let stream = if exit == Exit::Settings || outcome.purpose == Purpose::Describe {
+                    Stream::Err
+                } else {
+                    Stream::Out
+                };
                 let paint =
                     if self.settings.allows_colour && stream.is_terminal() { Paint::Colour } else { Paint::Plain };
                 stream.print(&report::text::render(outcome, paint));

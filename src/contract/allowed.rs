@@ -81,6 +81,11 @@ impl Allowed {
         terms.into_iter().filter_map(|(operator, value)| Some((operator, value?))).collect()
     }
 
+    /// The one value that it allows, unless it is a bound.
+    pub fn exact(&self) -> Option<String> {
+        self.terms().pop().filter(|(operator, _)| *operator == "=").map(|(_, value)| value)
+    }
+
     /// As the JSON report has it: `6`, `>=12`, `>=3 <=6`.
     pub fn brief(&self) -> String {
         self.joined(" ", |operator| if operator == "=" { "" } else { operator })

@@ -8,11 +8,11 @@ use super::value::{self, Operator};
 use super::{Allowed, Contract, Key, MIN_ISR, Requirement, Span, Topic, TopicName};
 use crate::mistake::{Mistakes, Place};
 
-const MOST_TOPICS: usize = 20_000;
+pub const MOST_TOPICS: usize = 20_000;
 const MOST_KEYS: usize = 256;
 
 pub struct Draft<'m> {
-    pub(super) mistakes: &'m mut Mistakes,
+    pub mistakes: &'m mut Mistakes,
     topics: Vec<Topic>,
     by_collision_form: HashMap<String, usize>,
     defaults: Vec<Requirement>,
@@ -153,7 +153,7 @@ impl<'m> Draft<'m> {
             refuse_impossible(topic, self.mistakes);
         }
         refuse_impossible_groups(&self.topics, self.mistakes);
-        Contract { topics: self.topics, has_several_sources }
+        Contract { topics: self.topics, has_several_sources, replica_cap: None }
     }
 }
 

@@ -13,19 +13,21 @@ mod value;
 use std::fmt;
 
 pub use allowed::{Allowed, Span};
-pub use draft::Draft;
+pub use draft::{Draft, MOST_TOPICS};
 pub use key::{Key, MIN_ISR, MIN_ISR_NAME};
 pub use name::TopicName;
 pub use syntax::Medium;
 pub use value::holds;
 
-use crate::mistake::Place;
+use crate::mistake::{Mistakes, Place};
 
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
     pub topics: Vec<Topic>,
     /// Findings then say which source a requirement came from.
     pub has_several_sources: bool,
+    /// The limit that `cap_replicas` lowered some requirement to.
+    pub replica_cap: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -43,7 +45,44 @@ pub struct Requirement {
     pub place: Place,
 }
 
+impl Contract {
+    /// Topics from the command line, with no requirements.
+    pub fn of_names(words: &[String], mistakes: &mut Mistakes) -> Self {
+        let (place, mut seen) = (Place::arguments(), std::collections::HashSet::new());
+        let names = words
+            .iter()
+            .filter(|word| seen.insert(*word))
+            .filter_map(|word| mistakes.take(&place, TopicName::new(word)));
+        Self { topics: names.map(|name| Topic::new(name, place.clone())).collect(), ..Self::default() }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &TopicName> {
+        self.topics.iter().map(|topic| &topic.name)
+    }
+
+    /// Lets a small cluster meet it. A topic that already has the stated replicas still passes.
+    pub fn cap_replicas(&mut self, cap: usize) {
+        for requirement in self.topics.iter_mut().flat_map(|topic| &mut topic.requirements) {
+            let Allowed::Whole(span) = &mut requirement.allowed else { continue };
+            if span.min > cap as i128 && [Key::Replicas, MIN_ISR].contains(&requirement.key) {
+                let capped = span.capped(cap as i128);
+                *span = if requirement.key == MIN_ISR { capped } else { Span { min: capped.min, ..*span } };
+                self.replica_cap = Some(cap);
+            }
+        }
+    }
+}
+
 impl Topic {
+    /// The topic that one line of contract text states, if it states exactly one and has no mistake.
+    pub fn parse(line: &str) -> Option<Self> {
+        let mut mistakes = Mistakes::default();
+        let mut draft = Draft::new(&mut mistakes);
+        draft.add_text(line, &Place::new(""), Medium::File);
+        let [topic] = draft.finish().topics.try_into().ok()?;
+        (mistakes.count() == 0).then_some(topic)
+    }
+
     pub fn new(name: TopicName, place: Place) -> Self {
         Self { name, place, requirements: Vec::new() }
     }
@@ -103,11 +142,14 @@ impl Topic {
 impl fmt::Display for Topic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name.in_contract())?;
-        for Requirement { key, allowed, .. } in &self.requirements {
-            for (operator, value) in allowed.terms() {
-                write!(f, " {key}{operator}{}", syntax::spell_value(&value))?;
-            }
-        }
-        Ok(())
+        self.requirements.iter().try_for_each(|requirement| write!(f, " {requirement}"))
+    }
+}
+
+impl fmt::Display for Requirement {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let terms = self.allowed.terms().into_iter();
+        let terms = terms.map(|(operator, value)| format!("{}{operator}{}", self.key, syntax::spell_value(&value)));
+        f.write_str(&terms.collect::<Vec<_>>().join(" "))
     }
 }

@@ -37,6 +37,16 @@ impl TopicName {
         &self.0
     }
 
+    /// By convention. Kafka's own topics and those of its hosts and operators all begin like this.
+    pub fn is_internal(&self) -> bool {
+        self.0.starts_with("__")
+    }
+
+    /// A broker creates these itself, in a shape that it depends on.
+    pub fn is_kafkas_own(&self) -> bool {
+        ["__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata"].contains(&&*self.0)
+    }
+
     /// Kafka's metric names turn `.` into `_`, so it refuses two topics that agree in this form.
     pub fn collision_form(&self) -> String {
         self.0.replace('.', "_")

@@ -8,7 +8,7 @@ use super::key::{Key, Kind};
 use super::number::{self, Units};
 use crate::cluster::{Config, ValueType};
 use crate::escape::{cited, is_unprintable};
-use crate::mistake::refuse_placeholder;
+use crate::mistake::{Place, refuse_placeholder};
 use crate::suggest::{did_you_mean, nearest};
 
 /// Kafka's strings have a 16-bit length.
@@ -211,6 +211,11 @@ impl Key {
 }
 
 impl Requirement {
+    /// Nothing when a contract could not state that value.
+    pub fn exactly(key: Key, value: &str) -> Option<Self> {
+        Some(Self { allowed: parse(&key, Operator::Equal, value).ok()?, key, place: Place::new("") })
+    }
+
     /// The allowed value that lies nearest to `actual`, as a broker takes it. With no value to go
     /// by, the lower bound if there is one.
     pub fn nearest_value(&self, actual: Option<&str>) -> String {

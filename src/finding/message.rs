@@ -108,6 +108,11 @@ impl fmt::Display for Problem {
                 "has min.insync.replicas={replicas} with {replicas} replicas, so writes with acks=all stop \
                  when any one broker does"
             ),
+            Self::ChangeRefused { action, error } if error.is_denial() => {
+                write!(f, "could not {action}: this principal lacks {:?} on it", action.operation())
+            }
+            Self::ChangeRefused { action, error } => write!(f, "could not {action}: {error}"),
+            Self::StillExists => f.write_str("still exists"),
             Self::OffsetsTopic { replicas, brokers } => write!(
                 f,
                 "consumer groups will hang: __consumer_offsets needs {replicas} brokers to be created, and \

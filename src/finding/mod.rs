@@ -2,6 +2,9 @@
 
 mod message;
 
+use std::collections::HashMap;
+
+use crate::change::Action;
 use crate::cluster::{Address, BrokerError, Source};
 use crate::contract::{Allowed, Key, Requirement, Span, TopicName};
 use crate::exit::Exit;
@@ -16,6 +19,9 @@ pub struct Finding {
     /// Where the requirement stands, when the contract has several sources.
     pub origin: Option<Place>,
 }
+
+/// What makes findings of two looks the same one.
+pub type Identity = (Code, Option<TopicName>, Option<Key>);
 
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Severity {
@@ -120,10 +126,16 @@ pub enum Problem {
         replicas: usize,
         brokers: usize,
     },
+    ChangeRefused {
+        action: Action,
+        error: BrokerError,
+    },
+    /// A topic that is to be deleted.
+    StillExists,
 }
 
 /// The topic that would meet the contract. A count that is not given is left to the broker.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, Eq, Hash, PartialEq)]
 pub struct NewTopic {
     pub partitions: Option<i32>,
     pub replicas: Option<i32>,
@@ -150,6 +162,10 @@ pub enum Operation {
     DescribeConfigs,
     Read,
     Write,
+    Create,
+    Alter,
+    AlterConfigs,
+    Delete,
 }
 
 /// Why a requirement could not be checked.
@@ -176,6 +192,7 @@ pub enum Code {
     NoLeader,
     LeaderUnreachable,
     BelowMinIsr,
+    ChangeRefused,
     UnderReplicated,
     Reassigning,
     NoFailureMargin,
@@ -198,6 +215,7 @@ impl Code {
             Self::NoLeader => ("no-leader", Exit::Unavailable),
             Self::LeaderUnreachable => ("leader-unreachable", Exit::Unavailable),
             Self::BelowMinIsr => ("below-min-isr", Exit::Unavailable),
+            Self::ChangeRefused => ("change-refused", Exit::Broken),
             Self::UnderReplicated => ("under-replicated", Exit::Ready),
             Self::Reassigning => ("reassigning", Exit::Ready),
             Self::NoFailureMargin => ("no-failure-margin", Exit::Ready),
@@ -232,6 +250,22 @@ impl Finding {
         Self { severity, topic: None, problem, origin: None }
     }
 
+    pub fn about(topic: &TopicName, problem: Problem) -> Self {
+        Self { topic: Some(topic.clone()), ..Self::general(problem) }
+    }
+
+    pub fn by_topic(findings: &[Self]) -> HashMap<&TopicName, Vec<&Self>> {
+        let mut by_topic = HashMap::<_, Vec<_>>::new();
+        for finding in findings {
+            finding.topic.iter().for_each(|topic| by_topic.entry(topic).or_default().push(finding));
+        }
+        by_topic
+    }
+
+    pub fn identity(&self) -> Identity {
+        (self.problem.code(), self.topic.clone(), self.problem.key())
+    }
+
     pub fn exit(&self, strictness: Strictness) -> Exit {
         match (self.severity, strictness) {
             (Severity::Error, _) => self.problem.code().entry().1,
@@ -260,12 +294,15 @@ impl Problem {
             Self::TooFewBrokers { .. } => Code::TooFewBrokers,
             Self::Missing { .. } => Code::Missing,
             Self::Denied { .. } => Code::Denied,
+            Self::ChangeRefused { error, .. } if error.is_denial() => Code::Denied,
+            Self::ChangeRefused { .. } => Code::ChangeRefused,
             Self::Unverifiable { .. } => Code::Unverifiable,
             Self::PartitionCount { .. }
             | Self::IdleConsumers { .. }
             | Self::Copartition { .. }
             | Self::Replicas { .. }
-            | Self::Config { .. } => Code::Mismatch,
+            | Self::Config { .. }
+            | Self::StillExists => Code::Mismatch,
             Self::NoLeader { .. } | Self::NotServing { .. } => Code::NoLeader,
             Self::LeaderLacksListener { .. } | Self::LeaderUnreachable { .. } => Code::LeaderUnreachable,
             Self::BelowMinIsr { .. } | Self::MinIsrAboveReplicas { is_capped: false, .. } => Code::BelowMinIsr,
@@ -280,9 +317,12 @@ impl Problem {
     pub fn may_heal(&self) -> bool {
         match self {
             Self::Fault(fault) | Self::LeaderUnreachable { fault, .. } => fault.cause.may_heal(),
-            Self::Unverifiable { why: Obstacle::Error(error), .. } => error.may_heal,
+            Self::Unverifiable { why: Obstacle::Error(error), .. } | Self::ChangeRefused { error, .. } => {
+                error.may_heal
+            }
             Self::TooFewBrokers { .. }
             | Self::Missing { .. }
+            | Self::StillExists
             | Self::NoLeader { .. }
             | Self::LeaderLacksListener { .. }
             | Self::NotServing { .. }
@@ -330,12 +370,14 @@ impl Problem {
         }
     }
 
-    /// The partition count that would mend it, if adding partitions can.
-    pub fn mending_count(&self) -> Option<i32> {
+    /// The partition count that it has and the one that would mend it, if adding partitions can.
+    pub fn mending_growth(&self) -> Option<(i32, i32)> {
         match *self {
-            Self::PartitionCount { expected, actual } if expected.min > actual.into() => Some(expected.least_count()),
-            Self::IdleConsumers { consumers, .. } => Some(consumers),
-            Self::Copartition { expected, can_grow: true, .. } => Some(expected),
+            Self::PartitionCount { expected, actual } if expected.min > actual.into() => {
+                Some((actual, expected.least_count()))
+            }
+            Self::IdleConsumers { consumers, actual } => Some((actual, consumers)),
+            Self::Copartition { expected, actual, can_grow: true, .. } => Some((actual, expected)),
             _ => None,
         }
     }

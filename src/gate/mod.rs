@@ -1,5 +1,7 @@
 //! The loop: the only owner of the clock and of the retry policy. An attempt never waits to retry.
 
+mod ledger;
+mod mend;
 mod observe;
 mod patience;
 mod pauses;
@@ -10,6 +12,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
+pub use mend::{Mender, rehearse};
 pub use observe::Observer;
 use patience::{Next, Patience};
 use progress::Progress;
@@ -61,11 +64,23 @@ pub struct Look {
     /// In the order asked for. Empty when the attempt did not get as far as the topics.
     pub topics: Vec<TopicState>,
     pub findings: Vec<Finding>,
+    /// In a dry run: the findings that its changes would mend. They do not count against it.
+    pub mendable: Vec<Finding>,
+    pub course: Course,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Course {
+    #[default]
+    ByFindings,
+    /// The gate's own changes are still to be sent or to take effect, so only the deadline ends the run.
+    Working,
+    Final,
 }
 
 impl Look {
     pub fn complete(observation: Observation, findings: Vec<Finding>) -> Self {
-        Self { cluster: Some(observation.cluster), topics: observation.topics, findings }
+        Self { cluster: Some(observation.cluster), topics: observation.topics, findings, ..Self::default() }
     }
 
     pub fn unanswered(faults: Vec<Fault>) -> Box<Self> {

@@ -7,7 +7,7 @@ use futures_util::future::{join, join_all};
 use super::Look;
 use crate::check::{self, Rules};
 use crate::cluster::{BrokerError, Cluster, Configs, Leader, Observation, TopicState};
-use crate::contract::{Contract, Key, MIN_ISR_NAME, Topic};
+use crate::contract::{Contract, Key, MIN_ISR_NAME, Topic, TopicName};
 use crate::fault::Fault;
 use crate::finding::{Finding, Problem};
 use crate::kafka::{ConfigQuery, Led, Reader, Scope};
@@ -16,6 +16,7 @@ use crate::suggest::similar_topic;
 const OFFSETS_TOPIC: &str = "__consumer_offsets";
 const OFFSETS_REPLICAS: &str = "offsets.topic.replication.factor";
 
+#[derive(Clone, Copy)]
 pub struct Observer<'a> {
     pub reader: &'a Reader,
     pub contract: &'a Contract,
@@ -33,17 +34,20 @@ impl Observer<'_> {
         }
     }
 
-    async fn observe(&self) -> Result<Observation, Box<Look>> {
-        let names: Vec<_> = self.contract.topics.iter().map(|topic| topic.name.as_str()).collect();
-        let needs_permits = self.contract.topics.iter().any(|topic| topic.requirement(&Key::Access).is_some());
-        let scope = if needs_permits { Scope::NamedWithPermits(&names) } else { Scope::Named(&names) };
+    /// Metadata alone: the cluster, and a state for each name in order.
+    pub async fn named(&self, scope: Scope<'_>, names: &[&str]) -> Result<(Cluster, Vec<TopicState>), Box<Look>> {
         let (cluster, mut by_name) = self.reader.metadata(scope).await.map_err(Look::unanswered)?;
         if let Some(finding) = check::disqualify(self.rules, &cluster) {
             return Err(Look::disqualified(cluster, finding));
         }
-        let mut topics: Vec<_> =
-            names.iter().map(|name| by_name.remove(*name).unwrap_or_else(TopicState::left_out)).collect();
-        drop(by_name);
+        Ok((cluster, names.iter().map(|name| by_name.remove(*name).unwrap_or_else(TopicState::left_out)).collect()))
+    }
+
+    pub(super) async fn observe(&self) -> Result<Observation, Box<Look>> {
+        let names: Vec<_> = self.contract.names().map(TopicName::as_str).collect();
+        let needs_permits = self.contract.topics.iter().any(|topic| topic.requirement(&Key::Access).is_some());
+        let scope = if needs_permits { Scope::NamedWithPermits(&names) } else { Scope::Named(&names) };
+        let (cluster, mut topics) = self.named(scope, &names).await?;
 
         let (configs, leaders) = join(self.configs(&cluster, &topics), self.leaders(&cluster, &topics)).await;
         let mut configs = configs.map_err(|fault| Look::unanswered(vec![fault]))?.into_iter();
@@ -120,7 +124,7 @@ impl Observer<'_> {
             return None;
         }
         let (_, offsets) = self.reader.metadata(Scope::Named(&[OFFSETS_TOPIC])).await.ok()?;
-        matches!(offsets.get(OFFSETS_TOPIC), Some(TopicState::Missing)).then_some(needed)
+        offsets.get(OFFSETS_TOPIC)?.is_missing().then_some(needed)
     }
 
     /// Adds "did you mean" to the first missing topics. A best effort: it costs a full listing.
@@ -135,7 +139,7 @@ impl Observer<'_> {
             return;
         }
         let Ok(listed) = self.reader.topic_names(cluster).await else { return };
-        let required: BTreeSet<_> = self.contract.topics.iter().map(|topic| topic.name.as_str()).collect();
+        let required: BTreeSet<_> = self.contract.names().map(TopicName::as_str).collect();
         let others: Vec<_> = listed.iter().map(String::as_str).filter(|name| !required.contains(name)).collect();
         for (name, similar) in missing.take_while(|_| !self.reader.limits().is_spent()) {
             *similar = similar_topic(name.as_str(), &others).map(str::to_owned);

@@ -4,9 +4,8 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use super::pauses::Pauses;
-use super::{Look, Policy, Timeout};
-use crate::contract::{Key, TopicName};
-use crate::finding::{Code, Finding, Problem};
+use super::{Course, Look, Policy, Timeout};
+use crate::finding::{Code, Finding, Identity, Problem};
 
 #[derive(Debug, PartialEq)]
 pub enum Next {
@@ -14,8 +13,6 @@ pub enum Next {
     EndAt(Duration),
     LookAt(Duration),
 }
-
-type Identity = (Code, Option<TopicName>, Option<Key>);
 
 pub struct Patience {
     policy: Policy,
@@ -33,11 +30,15 @@ impl Patience {
 
     pub fn after(&mut self, look: &Look, now: Duration) -> Next {
         let blocking: Vec<_> = look.findings.iter().filter(|finding| finding.blocks(self.policy.strictness)).collect();
-        if blocking.is_empty() || self.policy.timeout == Timeout::Once {
-            return Next::End;
-        }
         let grace_ends = self.oldest_definite(&blocking, look, now).map(|since| since + self.policy.grace);
-        if grace_ends.is_some_and(|end| now >= end) {
+        let is_over = match look.course {
+            Course::Working => false,
+            Course::Final => true,
+            Course::ByFindings => {
+                blocking.is_empty() || self.policy.timeout == Timeout::Once || grace_ends.is_some_and(|end| now >= end)
+            }
+        };
+        if is_over {
             return Next::End;
         }
         // A new kind of obstacle means that start-up has moved on, and the next step often follows soon.
@@ -46,7 +47,7 @@ impl Patience {
                 self.pauses.start_again();
             }
         }
-        let wanted = (now + self.pauses.take()).min(grace_ends.unwrap_or(Duration::MAX));
+        let wanted = (now + self.pauses.take()).min(grace_ends.filter(|end| *end > now).unwrap_or(Duration::MAX));
         let Some(deadline) = self.policy.timeout.duration() else { return Next::LookAt(wanted) };
 
         let last_look = deadline - (deadline / 10).min(Duration::from_millis(300));
@@ -54,7 +55,7 @@ impl Patience {
             return Next::LookAt(wanted.min(last_look));
         }
         // What is left goes to "did you mean", where there is a use for it.
-        match blocking.iter().any(|finding| finding.problem.code() == Code::Missing) {
+        match blocking.is_empty() || blocking.iter().any(|finding| finding.problem.code() == Code::Missing) {
             true => Next::End,
             false => Next::EndAt(deadline),
         }
@@ -68,7 +69,7 @@ impl Patience {
             .filter(|finding| !finding.problem.may_heal())
             .filter(|finding| !(may_yet_answer && finding.problem.code() == Code::WrongProtocol))
             .map(|finding| {
-                let identity = (finding.problem.code(), finding.topic.clone(), finding.problem.key());
+                let identity = finding.identity();
                 let since = self.first_sight.get(&identity).copied().unwrap_or(now);
                 (identity, since)
             })

@@ -78,6 +78,29 @@ request!("ListOffsets" = 2, (1, 7), ListOffsetsRequest -> ListOffsetsResponse, &
     Rows(&[Text, Rows(&[I32, I16, I64, I64, Since(4, &I32)])]),
 ]);
 
+request!("CreateTopics" = 19, (2, 7), CreateTopicsRequest -> CreateTopicsResponse, &[
+    I32,
+    Rows(&[
+        Text, Since(7, &UUID), I16, Text, Tag(0, &I16),
+        Since(5, &I32), Since(5, &I16), Since(5, &Rows(&[Text, Text, I8, I8, I8])),
+    ]),
+]);
+
+request!("CreatePartitions" = 37, (0, 3), CreatePartitionsRequest -> CreatePartitionsResponse, &[
+    I32,
+    Rows(&[Text, I16, Text]),
+]);
+
+request!("IncrementalAlterConfigs" = 44, (0, 1), IncrementalAlterConfigsRequest -> IncrementalAlterConfigsResponse, &[
+    I32,
+    Rows(&[I16, Text, I8, Text]),
+]);
+
+request!("DeleteTopics" = 20, (1, 5), DeleteTopicsRequest -> DeleteTopicsResponse, &[
+    I32,
+    Rows(&[Text, I16, Since(5, &Text)]),
+]);
+
 request!("SaslHandshake" = 17, (1, 1), SaslHandshakeRequest -> SaslHandshakeResponse, &[I16, List(&Text)]);
 
 pub fn malformed<R: Request>(why: impl ToString) -> Cause {

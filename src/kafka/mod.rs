@@ -6,8 +6,10 @@ mod dial;
 mod guard;
 mod pool;
 mod reader;
+mod writer;
 
 pub use reader::{ConfigQuery, Led, Reader, Scope};
+pub use writer::{Validator, Writer};
 
 use crate::cluster::{Address, BrokerError};
 
@@ -20,14 +22,22 @@ pub struct Endpoint {
 
 /// The error codes that have a meaning of their own here.
 mod code {
+    pub const UNKNOWN_ERROR: i16 = -1;
     pub const UNKNOWN_TOPIC: i16 = 3;
     pub const LEADER_NOT_AVAILABLE: i16 = 5;
+    pub const TIMED_OUT: i16 = 7;
     pub const REPLICA_NOT_AVAILABLE: i16 = 9;
     pub const TOPIC_DENIED: i16 = 29;
     pub const UNSUPPORTED_MECHANISM: i16 = 33;
     pub const UNSUPPORTED_VERSION: i16 = 35;
+    pub const TOPIC_EXISTS: i16 = 36;
+    pub const INVALID_PARTITIONS: i16 = 37;
+    pub const TOO_FEW_BROKERS: i16 = 38;
+    pub const NOT_CONTROLLER: i16 = 41;
+    pub const REASSIGNING: i16 = 60;
     pub const LISTENER_NOT_FOUND: i16 = 72;
     pub const OFFSET_NOT_AVAILABLE: i16 = 78;
+    pub const UNKNOWN_TOPIC_ID: i16 = 100;
 }
 
 fn broker_error(code: i16, message: Option<&str>) -> BrokerError {

@@ -65,6 +65,17 @@ impl Reader {
         self.metadata_at(Target { address: &via, cluster: None }, scope).await.map_err(|fault| vec![fault])
     }
 
+    /// The topics as one particular broker knows them.
+    pub async fn view_of(
+        &self,
+        cluster: &Cluster,
+        broker: &Broker,
+        names: &[&str],
+    ) -> Result<HashMap<String, TopicState>, Fault> {
+        let target = Target { address: &broker.address, ..home_of(cluster) };
+        self.metadata_at(target, Scope::Named(names)).await.map(|(_, topics)| topics)
+    }
+
     async fn metadata_at(
         &self,
         target: Target<'_>,
@@ -136,7 +147,7 @@ impl Reader {
                 .with_partitions(partitions.iter().map(latest).collect())
         });
         let request = ListOffsetsRequest::default().with_replica_id(CONSUMER).with_topics(topics.collect());
-        let target = Target { address: &leader.address, cluster: Some(&cluster.id) };
+        let target = Target { address: &leader.address, ..home_of(cluster) };
         let Some(reply) = self.ask_if_offered(target, &request).await? else { return Ok(Vec::new()) };
         let errors: HashMap<_, _> = (reply.topics.iter())
             .flat_map(|topic| {
@@ -189,13 +200,16 @@ fn cluster(reply: &MetadataResponse, via: Address, caps_min_isr: bool) -> Cluste
     brokers.sort_by_key(|broker| broker.id);
     brokers.dedup_by_key(|broker| broker.id);
     let id = reply.cluster_id.as_ref().map(ToString::to_string);
-    Cluster { id, brokers, via, caps_min_isr }
+    Cluster { id, brokers, controller: reply.controller_id.0, via, caps_min_isr }
 }
 
 fn topic_state(mut topic: MetadataResponseTopic, cluster: &Cluster) -> TopicState {
+    let operations = topic.topic_authorized_operations;
+    let allows = |bit: u32| operations & (1 << bit) != 0;
+    let permits = (operations != i32::MIN).then(|| Permits { read: allows(3), write: allows(4) });
     match topic.error_code {
         0 => {}
-        code::UNKNOWN_TOPIC => return TopicState::Missing,
+        code::UNKNOWN_TOPIC => return TopicState::Missing(permits),
         code::TOPIC_DENIED => return TopicState::Denied,
         error => return TopicState::Failed(broker_error(error, None)),
     }
@@ -204,9 +218,8 @@ fn topic_state(mut topic: MetadataResponseTopic, cluster: &Cluster) -> TopicStat
     if topic.partitions.is_empty() || !is_whole {
         return TopicState::left_out();
     }
-    let allows = |bit: u32| topic.topic_authorized_operations & (1 << bit) != 0;
     TopicState::Present(Present {
-        permits: (topic.topic_authorized_operations != i32::MIN).then(|| Permits { read: allows(3), write: allows(4) }),
+        permits,
         partitions: topic.partitions.iter().map(|one| partition(one, cluster)).collect(),
         configs: Configs::NotOffered,
     })
@@ -242,17 +255,23 @@ fn configs(result: &DescribeConfigsResult) -> Configs {
         code::TOPIC_DENIED => return Configs::Denied,
         error => return Configs::Failed(broker_error(error, result.error_message.as_deref())),
     }
-    let configs = result.configs.iter().map(|config| Config {
-        name: config.name.to_string(),
-        value: config.value.as_ref().map(ToString::to_string),
-        source: if config.config_source == 1 { Source::Topic } else { Source::Inherited },
-        value_type: match config.config_type {
+    let configs = result.configs.iter();
+    Configs::Read(
+        configs.map(|one| config(&one.name, one.value.as_deref(), one.config_source, one.config_type)).collect(),
+    )
+}
+
+pub(super) fn config(name: &str, value: Option<&str>, source: i8, value_type: i8) -> Config {
+    Config {
+        name: name.to_owned(),
+        value: value.map(str::to_owned),
+        source: if source == 1 { Source::Topic } else { Source::Inherited },
+        value_type: match value_type {
             1 => ValueType::Boolean,
             3..=5 => ValueType::Whole,
             6 => ValueType::Double,
             7 => ValueType::List,
             _ => ValueType::Other,
         },
-    });
-    Configs::Read(configs.collect())
+    }
 }

@@ -1,14 +1,14 @@
 //! What to do about each finding.
 
+use crate::change::Action;
 use crate::cluster::Source;
 use crate::escape::shell_word;
 use crate::fault::{Cause, Step};
-use crate::finding::{Finding, NewTopic, Obstacle, Problem};
+use crate::finding::{Finding, NewTopic, Obstacle, Operation, Problem};
 use crate::outcome::Outcome;
 
-pub const KEYS_MOVE: &str =
-    "adding partitions moves keys to other partitions, so their order is lost across the change";
-pub const DATA_GOES: &str = "this lets the broker discard data that it keeps today";
+const KEYS_MOVE: &str = "adding partitions moves keys to other partitions, so their order is lost across the change";
+const DATA_GOES: &str = "this lets the broker discard data that it keeps today";
 
 pub struct Hint {
     pub fix: String,
@@ -19,7 +19,7 @@ pub struct Hint {
 pub fn hint(finding: &Finding, outcome: &Outcome) -> Option<Hint> {
     let tools = Tools { outcome, topic: finding.topic.as_ref().map_or("", |name| name.as_str()) };
     let problem = &finding.problem;
-    if let Some(count) = problem.mending_count() {
+    if let Some((_, count)) = problem.mending_growth() {
         let fix = format!("{} --alter --topic {} --partitions {count}", tools.call("topics"), tools.pattern());
         return Some(Hint { fix, note: Some(KEYS_MOVE) });
     }
@@ -33,11 +33,10 @@ pub fn hint(finding: &Finding, outcome: &Outcome) -> Option<Hint> {
         }
         Problem::TooFewBrokers { .. } => "start the other brokers, and see their logs if they do not join".to_owned(),
         Problem::Missing { wanted, .. } => tools.create(wanted),
-        Problem::Denied { operation, .. } => format!(
-            "{} --add --allow-principal User:NAME --operation {operation:?} --topic {}",
-            tools.call("acls"),
-            tools.topic
-        ),
+        Problem::Denied { operation, .. } => tools.allow(*operation),
+        Problem::ChangeRefused { action, error } if error.is_denial() => tools.allow(action.operation()),
+        Problem::ChangeRefused { .. } => return None,
+        Problem::StillExists => "if it comes back, a client is creating it again: stop that client first".to_owned(),
         Problem::Unverifiable { why: Obstacle::Error(_), .. } | Problem::Unverifiable { key: None, .. } => {
             "see the broker's log for that error".to_owned()
         }
@@ -87,6 +86,19 @@ pub fn hint(finding: &Finding, outcome: &Outcome) -> Option<Hint> {
     Some(Hint { fix, note })
 }
 
+/// What a change costs.
+pub fn cost(action: &Action) -> Option<&'static str> {
+    match action {
+        Action::Grow { .. } => Some(KEYS_MOVE),
+        Action::Set(settings) => {
+            let discards =
+                settings.iter().any(|one| one.from.as_ref().is_some_and(|from| one.key.discards_data(from, &one.to)));
+            discards.then_some(DATA_GOES)
+        }
+        Action::Create(_) | Action::Delete => None,
+    }
+}
+
 fn for_cause(cause: &Cause) -> &'static str {
     match cause {
         Cause::Lookup(_) | Cause::Silent(Step::Lookup, _) => {
@@ -98,6 +110,7 @@ fn for_cause(cause: &Cause) -> &'static str {
             "check that this is a Kafka port (not HTTP or ZooKeeper), and that a proxy or mesh in front has a broker behind it"
         }
         Cause::Silent(..) => "check the broker's load and log; if it is only slow, raise PREFLIGHT_REQUEST_TIMEOUT",
+        Cause::Undecided(_) => "check that the controller is up, then run again: the change may still happen",
         Cause::Closed(_) => "see the broker's log, and any proxy in front of it",
         Cause::OtherCluster(_) => "make this address lead to one cluster only",
         Cause::WantsTls => "set KAFKA_SECURITY_PROTOCOL to SSL or SASL_SSL, or use the plaintext port",
@@ -126,6 +139,14 @@ impl Tools<'_> {
     /// `--alter` and `--describe` take a regular expression, in which `a.b` would match `a-b` too.
     fn pattern(&self) -> String {
         shell_word(&self.topic.replace('.', r"\.")).into_owned()
+    }
+
+    fn allow(&self, operation: Operation) -> String {
+        format!(
+            "{} --add --allow-principal User:NAME --operation {operation:?} --topic {}",
+            self.call("acls"),
+            self.topic
+        )
     }
 
     fn create(&self, wanted: &NewTopic) -> String {

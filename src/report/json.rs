@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::hints::hint;
+use super::hints::{cost, hint};
 use crate::cluster::Source;
 use crate::escape::is_unprintable;
 use crate::finding::{Finding, Problem, Severity};
@@ -18,7 +18,17 @@ struct Report<'a> {
     cluster: Option<Cluster<'a>>,
     topics: Vec<Topic<'a>>,
     findings: Vec<Entry<'a>>,
-    changes: [(); 0],
+    changes: Vec<Change<'a>>,
+    notes: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Change<'a> {
+    action: &'static str,
+    topic: &'a str,
+    applied: Option<bool>,
+    detail: String,
+    note: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -68,6 +78,13 @@ pub fn render(outcome: &Outcome) -> String {
             Status::Unchecked => "unchecked",
         },
     });
+    let changes = outcome.changes.iter().map(|(change, fate)| Change {
+        action: change.action.name(),
+        topic: change.topic.as_str(),
+        applied: fate.is_applied(),
+        detail: change.action.to_string(),
+        note: cost(&change.action),
+    });
     let report = Report {
         schema: 1,
         ready: outcome.is_ready(),
@@ -76,8 +93,9 @@ pub fn render(outcome: &Outcome) -> String {
         elapsed_ms: outcome.elapsed.as_millis(),
         cluster,
         topics: topics.collect(),
-        findings: outcome.findings.iter().map(|finding| entry(finding, outcome)).collect(),
-        changes: [],
+        findings: outcome.findings.iter().chain(&outcome.mendable).map(|finding| entry(finding, outcome)).collect(),
+        changes: changes.collect(),
+        notes: outcome.notes(),
     };
     let json = serde_json::to_string(&report).expect("plain structures always serialize");
     // JSON allows these as they are, but a terminal acts on them.

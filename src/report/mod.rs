@@ -1,7 +1,9 @@
 //! An outcome in each of the forms that it is read in. Nothing here prints.
 
+pub mod description;
 mod hints;
 pub mod json;
+mod summary;
 pub mod text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,12 +2,14 @@
 
 use std::collections::HashSet;
 
-use super::hints::hint;
+use super::hints::{cost, hint};
+use super::summary::{count, summary};
+use crate::change::{Change, Fate};
 use crate::cluster::Present;
 use crate::escape::{counted, printable};
 use crate::exit::Exit;
 use crate::finding::{Finding, Problem};
-use crate::outcome::{Outcome, Status, Verdict};
+use crate::outcome::{Outcome, Purpose, Status};
 
 /// In a failing report, more good topics than this would push the bad ones off the screen.
 const MOST_GOOD_BESIDE_BAD: usize = 20;
@@ -39,23 +41,25 @@ impl Paint {
 pub fn render(outcome: &Outcome, paint: Paint) -> String {
     let verdicts = outcome.verdicts();
     let general = outcome.general_findings().next().map(|_| GENERAL.len());
-    let checked = verdicts.iter().filter(|verdict| verdict.status != Status::Unchecked);
+    let checked = verdicts.iter().filter(|verdict| verdict.status != Status::Unchecked || !outcome.changes.is_empty());
     let widest = checked.map(|verdict| verdict.name.as_str().len()).chain(general).max().unwrap_or(0);
     let mut page =
         Page { outcome, paint, width: widest.min(WIDEST_COLUMN), text: String::new(), advised: HashSet::new() };
 
+    outcome.changes.iter().for_each(|(change, fate)| page.change(change, fate));
     for finding in outcome.general_findings() {
         page.finding(GENERAL, finding);
     }
     let lists_good = outcome.exit() == Exit::Ready || count(&verdicts, Status::Ok) <= MOST_GOOD_BESIDE_BAD;
     for verdict in &verdicts {
-        if let Some(present) = verdict.present.filter(|_| verdict.status == Status::Ok && lists_good) {
-            page.row(Tone::Good, "ok", verdict.name.as_str(), &facts(present));
+        if verdict.status == Status::Ok && lists_good && outcome.purpose != Purpose::Describe {
+            page.row(Tone::Good, "ok", verdict.name.as_str(), &verdict.present.map_or("is gone".to_owned(), facts));
         }
         for finding in &verdict.findings {
             page.finding(verdict.name.as_str(), finding);
         }
     }
+    outcome.notes().iter().for_each(|note| page.text += &format!("note: {note}\n"));
     let (word, rest) = summary(outcome, &verdicts);
     let tone = if outcome.exit() == Exit::Ready { Tone::Good } else { Tone::Bad };
     page.text + &format!("{}: {rest}\n", paint.apply(tone, word))
@@ -82,6 +86,21 @@ impl Page<'_> {
         }
     }
 
+    fn change(&mut self, Change { topic, action }: &Change, fate: &Fate) {
+        let (tone, label, message) = match fate {
+            Fate::Applied => (Tone::Good, "done", action.to_string()),
+            Fate::Accepted(_) => (Tone::Doubtful, "would", action.to_string()),
+            Fate::NotJudged => (Tone::Doubtful, "would", format!("{action} (not judged by the broker)")),
+            Fate::Unknown(_) => {
+                (Tone::Doubtful, "sent", format!("{action}: no answer came, so it may have happened, or may still"))
+            }
+            // A finding says why.
+            Fate::Needless | Fate::Refused(_) | Fate::NotSent(_) => return,
+        };
+        self.row(tone, label, topic.as_str(), &message);
+        cost(action).into_iter().for_each(|note| self.aside("note", note));
+    }
+
     fn finding(&mut self, name: &str, finding: &Finding) {
         match finding.problem {
             Problem::Settings(_) => {
@@ -98,45 +117,12 @@ impl Page<'_> {
 }
 
 fn facts(present: &Present) -> String {
-    let counts = || present.partitions.iter().map(|partition| partition.replicas.len());
     let mut facts = counted(present.partitions.len(), "partition");
-    match (counts().min().unwrap_or(0), counts().max().unwrap_or(0)) {
+    match present.replica_counts() {
         (_, 0) => {}
         (least, most) if least == most => facts += &format!(", {}", counted(most, "replica")),
         (least, most) => facts += &format!(", {least} to {most} replicas"),
     }
     facts.extend(present.min_isr().map(|min_isr| format!(", min.insync.replicas={min_isr}")));
     facts
-}
-
-fn count(verdicts: &[Verdict<'_>], status: Status) -> usize {
-    verdicts.iter().filter(|verdict| verdict.status == status).count()
-}
-
-/// The last line: its first words, and the rest.
-pub(super) fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> (&'static str, String) {
-    let all = counted(verdicts.len(), "topic");
-    let brokers = counted(outcome.cluster.as_ref().map_or(0, |cluster| cluster.brokers.len()), "broker");
-    let (word, state) = match (outcome.exit(), count(verdicts, Status::Failed)) {
-        (Exit::Settings, _) => {
-            let mistakes = counted(outcome.findings.len(), "mistake");
-            return ("not started", format!("{mistakes} in the settings; nothing was contacted (see --help)"));
-        }
-        (Exit::Ready, _) => {
-            let mut state = if verdicts.is_empty() { brokers } else { format!("{all} on {brokers}") };
-            state.extend(
-                (!outcome.findings.is_empty()).then(|| format!(", {}", counted(outcome.findings.len(), "warning"))),
-            );
-            ("ready", state)
-        }
-        (Exit::Interrupted | Exit::Terminated, _) => ("not ready", "stopped by a signal".to_owned()),
-        (_, 0) if count(verdicts, Status::Unchecked) > 0 => ("not ready", format!("{all} could not be checked")),
-        (_, 0) => ("not ready", "the cluster fails".to_owned()),
-        (_, failed) => ("not ready", format!("{failed} of {all} {}", if failed == 1 { "fails" } else { "fail" })),
-    };
-    let waited = match outcome.elapsed.as_secs_f64() {
-        ..1.0 => String::new(),
-        seconds => format!(" after {seconds:.0}s"),
-    };
-    (word, format!("{state}{waited}; nothing was changed ({} mode)", outcome.mode.unwrap_or_default().name()))
 }

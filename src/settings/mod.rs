@@ -3,13 +3,17 @@
 mod addresses;
 mod connection;
 mod environment;
+mod files;
 mod scalar;
 mod topics;
 mod variables;
 
+use std::time::Instant;
+
 use tracing::level_filters::LevelFilter;
 
 pub use environment::Environment;
+use files::Files;
 pub use variables::VARIABLES;
 use variables::Variables;
 
@@ -20,7 +24,7 @@ use crate::finding::{Code, Strictness};
 use crate::gate::{Policy, Timeout};
 use crate::kafka::Endpoint;
 use crate::mistake::Mistakes;
-use crate::outcome::Mode;
+use crate::mode::Mode;
 use crate::report::Format;
 
 /// What every command needs, even to report a mistake. Reading these touches no file.
@@ -32,29 +36,39 @@ pub struct Settings {
     pub format: Format,
     pub log: LevelFilter,
     pub allows_colour: bool,
+    replica_cap: Option<usize>,
+    files: Files,
     variables: Variables,
     environment: Environment,
 }
 
 impl Settings {
-    pub fn read(environment: Environment, mistakes: &mut Mistakes) -> Self {
+    pub fn read(environment: Environment, started: Instant, mistakes: &mut Mistakes) -> Self {
         let variables = Variables::read(&environment, mistakes);
         let before = mistakes.count();
         let mode = variables.mode.read(mistakes, mode);
+        let mode = (mistakes.count() == before).then_some(mode);
+        let policy = policy(&variables, mistakes);
         Self {
-            mode: (mistakes.count() == before).then_some(mode),
-            policy: policy(&variables, mistakes),
+            mode,
+            policy,
             rules: rules(&variables, mistakes),
             format: variables.output.read(mistakes, |text| scalar::word(text, &Format::NAMES)),
             log: variables.log.read(mistakes, |text| log_level(text).map(Some)).unwrap_or(LevelFilter::INFO),
             allows_colour: environment.ambient("NO_COLOR").is_none() && environment.ambient("TERM") != Some("dumb"),
+            replica_cap: variables.dev_max_replicas.read(mistakes, |text| scalar::count(text).map(Some)),
+            files: Files { deadline: policy.timeout.duration().map(|timeout| started + timeout) },
             variables,
             environment,
         }
     }
 
     pub fn contract(&self, mistakes: &mut Mistakes) -> Contract {
-        topics::contract(&self.variables, mistakes)
+        let mut contract = topics::contract(&self.variables, self.files, mistakes);
+        if let Some(cap) = self.replica_cap.filter(|_| self.mode != Some(Mode::Prod)) {
+            contract.cap_replicas(cap);
+        }
+        contract
     }
 
     pub fn endpoint(&self, mistakes: &mut Mistakes) -> Endpoint {
@@ -68,7 +82,16 @@ fn mode(text: &str) -> Result<Mode, String> {
                     cluster whose topics should be created wants `dev`"
             .to_owned());
     }
-    scalar::word(text, &[("prod", Mode::Prod), ("production", Mode::Prod)])
+    scalar::word(
+        text,
+        &[
+            ("prod", Mode::Prod),
+            ("production", Mode::Prod),
+            ("dry-run", Mode::DryRun),
+            ("dev", Mode::Dev),
+            ("development", Mode::Dev),
+        ],
+    )
 }
 
 fn policy(variables: &Variables, mistakes: &mut Mistakes) -> Policy {

@@ -34,8 +34,9 @@ macro_rules! declare {
 
 declare! {
     topics: "PREFLIGHT_TOPICS" = "", "The contract: the required topics";
+    topics_file: "PREFLIGHT_TOPICS_FILE" = "", "Contract files, comma-separated. Adds to `PREFLIGHT_TOPICS`";
     defaults: "PREFLIGHT_DEFAULTS" = "", "Requirements for every topic that does not state that key";
-    mode: "PREFLIGHT_MODE" = "prod", "`prod` only reads";
+    mode: "PREFLIGHT_MODE" = "prod", "`prod` only reads. `dev` creates and repairs topics. `dry-run` shows what `dev` would do";
     timeout: "PREFLIGHT_TIMEOUT" = "60s", "Deadline for the whole run. `once`: no waiting, and 60s at most. `forever`: none";
     request_timeout: "PREFLIGHT_REQUEST_TIMEOUT" = "5s", "Bound on each look-up, connection, handshake and request";
     grace: "PREFLIGHT_GRACE" = "10s", "How long a definite wrong answer may last before the gate gives up. `0`: at once";
@@ -45,6 +46,7 @@ declare! {
     dial_leaders: "PREFLIGHT_DIAL_LEADERS" = "true", "`false` trusts metadata, for a gate that is not on the application's network";
     warn_only: "PREFLIGHT_WARN_ONLY" = "", "Keys, or `no-leader`, `leader-unreachable` and `below-min-isr`, that only warn";
     strict: "PREFLIGHT_STRICT" = "false", "`true` waits for warnings too, then fails with exit 1";
+    dev_max_replicas: "PREFLIGHT_DEV_MAX_REPLICAS" = "", "In `dev` and `dry-run`, caps replicas and min ISR, for a small cluster";
     output: "PREFLIGHT_OUTPUT" = "text", "`text` or `json`";
     log: "PREFLIGHT_LOG" = "info", "Progress on stderr: `off`, `error`, `warn`, `info`, `debug` or `trace`";
 }

@@ -4,6 +4,9 @@
 mod support;
 
 mod bad_input;
+mod changing;
+mod deleting;
+mod describing;
 mod judging;
 mod older_brokers;
 mod other_services;

@@ -1,6 +1,6 @@
 //! The main verdicts on the oldest KRaft and ZooKeeper releases that are tested.
 
-use crate::support::{Kafka, NOWHERE, eventually, gate};
+use crate::support::{Kafka, NOWHERE, dev, eventually, gate};
 
 fn start(version: &str) -> Kafka {
     let options = [
@@ -18,6 +18,7 @@ fn start(version: &str) -> Kafka {
 fn kraft_3_9() {
     let kafka = start("3.9.1");
     verdicts(&kafka);
+    changes(&kafka);
     gate(&kafka.bootstrap, "thin").finds(0, &["no-failure-margin thin"]);
     kafka.write_and_read("thin", 10);
     outage(&kafka);
@@ -27,6 +28,7 @@ fn kraft_3_9() {
 fn zookeeper_2_8() {
     let kafka = start("2.8.2");
     verdicts(&kafka);
+    changes(&kafka);
     gate(&kafka.bootstrap, "thin").finds(3, &["below-min-isr thin"]).says("refuses every write");
     gate(&kafka.address(1, 19), "orders").once().finds(3, &["unreachable"]).says("ZooKeeper");
     outage(&kafka);
@@ -44,6 +46,30 @@ fn verdicts(kafka: &Kafka) {
         gate(&kafka.bootstrap, wrong).finds(1, &["mismatch orders"]);
     }
     gate(&kafka.address(1, NOWHERE), "orders").once().finds(3, &["leader-unreachable orders"]);
+}
+
+fn changes(kafka: &Kafka) {
+    // Under KRaft that is broker 1, whatever Metadata says.
+    let is_first_in_control = kafka.id != "-" || kafka.kcat_metadata()["controllerid"] == 1;
+    let bootstrap = kafka.address(if is_first_in_control { 2 } else { 1 }, 0);
+    let first = dev(&bootstrap, "built:2:2 segment.ms=7777777");
+    first.clone().env("PREFLIGHT_MODE", "dry-run").run().exits(0).never_says("not judged");
+    assert_eq!(first.finds(0, &[]).changes(), ["create built true"]);
+    assert_eq!(
+        dev(&bootstrap, "built:4 retention.ms=1h").finds(0, &[]).changes(),
+        ["grow built true", "set built true"]
+    );
+    assert_eq!(kafka.shape("built"), (4, 2));
+    assert_eq!(kafka.overrides("built"), ["retention.ms=3600000", "segment.ms=7777777"]);
+
+    let delete = dev(&bootstrap, "").args(&["delete", "built"]);
+    for _ in 0..3 {
+        assert_eq!(delete.finds(0, &[]).changes(), ["delete built true"]);
+        assert_eq!(first.finds(0, &[]).changes(), ["create built true"]);
+    }
+    kafka.write_and_read("built", 10);
+    delete.finds(0, &[]);
+    assert!(!kafka.listing().contains_key("built"));
 }
 
 fn outage(kafka: &Kafka) {

@@ -1,12 +1,16 @@
 //! Brokers that start late, restart and die. The steps share one cluster, in order.
 
-use crate::support::{Kafka, eventually, gate};
+use std::process::Command;
+
+use kafka_protocol::messages::ApiKey;
+
+use crate::support::{Kafka, Proxy, dev, eventually, gate, output_of};
 
 #[test]
 fn brokers_come_and_go() {
     let kafka = Kafka::start(&["--stopped"]);
     a_late_broker_is_waited_for(&kafka);
-    kafka.order("start 2 3");
+    dev_mode_waits_for_the_other_brokers(&kafka);
     kafka.create_with("orders", "--replica-assignment 1:2:3,2:3:1,3:1:2 --config min.insync.replicas=2");
     kafka.create_with("theirs", "--replica-assignment 3");
 
@@ -22,6 +26,7 @@ fn brokers_come_and_go() {
     kafka.order("start 3");
     running.finish().exits(0);
     kafka.write_and_read("orders", 10);
+    the_first_write_after_a_thousand_new_topics_needs_no_retry(&kafka);
 }
 
 fn a_late_broker_is_waited_for(kafka: &Kafka) {
@@ -29,6 +34,16 @@ fn a_late_broker_is_waited_for(kafka: &Kafka) {
     let running = gate.spawn().logs("Connection refused");
     kafka.order("start 1");
     running.finish().exits(0);
+}
+
+fn dev_mode_waits_for_the_other_brokers(kafka: &Kafka) {
+    let gate = dev(&kafka.bootstrap, "early:6:3");
+    gate.clone().env("PREFLIGHT_TIMEOUT", "3s").run().exits(3).says("needs 3 brokers, has 1");
+    assert!(kafka.listing().is_empty());
+    let running = gate.spawn().logs("needs 3 brokers");
+    kafka.order("start 2 3");
+    running.finish().exits(0);
+    assert_eq!(kafka.shape("early"), (6, 3));
 }
 
 fn a_rolling_restart_only_warns(kafka: &Kafka) {
@@ -55,4 +70,15 @@ fn a_short_in_sync_set_fails(kafka: &Kafka) {
     let gate = gate(&kafka.bootstrap, "orders:3:3:2").env("PREFLIGHT_TIMEOUT", "5s");
     gate.finds(3, &["below-min-isr orders"]).says("all 3 partitions");
     gate.env("PREFLIGHT_WARN_ONLY", "below-min-isr").finds(0, &["below-min-isr orders"]);
+}
+
+fn the_first_write_after_a_thousand_new_topics_needs_no_retry(kafka: &Kafka) {
+    let proxy = Proxy::recording(kafka);
+    let contract: String = (0..1000).map(|number| format!("many{number}:1:1 retention.ms=1h; ")).collect();
+    dev(&kafka.bootstrap, &contract).run().exits(0).says("1000 changes made").says("of 1000 changes)");
+    // kcat retries whatever it is told, so its requests are counted.
+    let write = r#"echo first | kcat -P -X acks=all -b "$0" -t many999"#;
+    output_of(Command::new("sh").args(["-c", write, proxy.first()]));
+    assert_eq!(proxy.count(ApiKey::Produce), 1);
+    assert_eq!(kafka.listing().keys().filter(|name| name.starts_with("many")).count(), 1000);
 }

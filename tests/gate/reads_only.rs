@@ -6,19 +6,6 @@ use kafka_protocol::messages::{ApiKey, MetadataRequest};
 
 use crate::support::{Proxy, gate, main_cluster, other_cluster};
 
-#[track_caller]
-fn assert_only_reads(proxy: &Proxy) {
-    for request in proxy.requests() {
-        match request.key {
-            ApiKey::ApiVersions | ApiKey::DescribeConfigs | ApiKey::ListOffsets => {}
-            ApiKey::Metadata => {
-                assert!(request.version >= 4 && !request.decoded::<MetadataRequest>().allow_auto_topic_creation);
-            }
-            other => panic!("prod mode sent {other:?}"),
-        }
-    }
-}
-
 #[test]
 fn passing_and_failing_runs_send_only_reads() {
     let kafka = main_cluster();
@@ -28,7 +15,10 @@ fn passing_and_failing_runs_send_only_reads() {
     gate("recorded:3:3:2 access=read,write").run().exits(0);
     gate("recorded:9:2:1 retention.ms=1").run().exits(1);
     gate("unrecorded:1:1, recorded").env("PREFLIGHT_TIMEOUT", "3s").run().exits(1);
-    assert_only_reads(&proxy);
+    for (arguments, code) in [(&["describe"][..], 0), (&["describe", "unrecorded"], 1), (&["delete", "recorded"], 2)] {
+        gate("recorded").args(arguments).run().exits(code);
+    }
+    assert_eq!(proxy.writes(), 0);
     assert_eq!(proxy.requests().iter().map(|request| request.broker).collect::<BTreeSet<_>>().len(), 3);
     let listing = kafka.listing();
     assert!(!listing.contains_key("unrecorded") && listing["recorded"].len() == 3);
@@ -38,7 +28,7 @@ fn passing_and_failing_runs_send_only_reads() {
 fn the_look_at_the_offsets_topic_is_a_read_too() {
     let proxy = Proxy::recording(other_cluster());
     gate(proxy.first(), "unrecorded").once().finds(1, &["offsets-topic", "missing unrecorded"]);
-    assert_only_reads(&proxy);
+    assert_eq!(proxy.writes(), 0);
 }
 
 #[test]

@@ -35,13 +35,13 @@ impl Kafka {
         self.with_rskafka(async |client| {
             client.controller_client().unwrap().create_topic(topic, partitions, replicas, 30_000).await.unwrap();
         });
-        self.settle(topic);
+        self.settle(&format!("\"{topic}\""));
     }
 
     /// With `kafka-topics.sh`, for what rskafka cannot state.
     pub fn create_with(&self, topic: &str, arguments: &str) {
         self.tool("topics", &format!("--create --topic {topic} {arguments}"));
-        self.settle(topic);
+        self.settle(&format!("\"{topic}\""));
     }
 
     /// Waits until every broker has caught up, so that a test's single look is not stale.
@@ -84,6 +84,21 @@ impl Kafka {
             (topic["topic"].as_str().unwrap().to_owned(), partitions.iter().map(ids).collect())
         });
         topics.collect()
+    }
+
+    /// Partitions, and the replicas of the first.
+    pub fn shape(&self, topic: &str) -> (usize, usize) {
+        let partitions = &self.listing()[topic];
+        (partitions.len(), partitions[0].len())
+    }
+
+    /// What is set on the topic, as `kafka-configs.sh` shows it.
+    pub fn overrides(&self, topic: &str) -> Vec<String> {
+        let shown = self.tool("configs", &format!("--describe --entity-type topics --entity-name {topic}"));
+        let settings = shown.lines().skip(1).filter_map(|line| line.split_whitespace().next());
+        let mut settings: Vec<_> = settings.map(str::to_owned).collect();
+        settings.sort();
+        settings
     }
 
     /// Writes with acks=all through rskafka, which retries, and reads the record back.

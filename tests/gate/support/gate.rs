@@ -21,6 +21,10 @@ pub fn gate(bootstrap: &str, topics: &str) -> Gate {
     gate.env("PREFLIGHT_GRACE", "0").env("PREFLIGHT_TIMEOUT", "120s").env("PREFLIGHT_REQUEST_TIMEOUT", "30s")
 }
 
+pub fn dev(bootstrap: &str, topics: &str) -> Gate {
+    gate(bootstrap, topics).env("PREFLIGHT_MODE", "dev")
+}
+
 #[derive(Clone)]
 pub struct Gate {
     wrapper: Vec<OsString>,
@@ -186,6 +190,12 @@ impl Ran {
     #[track_caller]
     pub fn report(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("{error}:\n{self}"))
+    }
+
+    /// Each as `action topic applied`.
+    pub fn changes(&self) -> Vec<String> {
+        let brief = |one: &Value| format!("{} {} {}", one["action"], one["topic"], one["applied"]).replace('"', "");
+        self.report()["changes"].as_array().unwrap().iter().map(brief).collect()
     }
 
     pub fn findings(&self) -> Vec<String> {

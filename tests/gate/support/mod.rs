@@ -9,7 +9,7 @@ pub mod servers;
 use std::time::{Duration, Instant};
 
 pub use cluster::{Kafka, NAMED, NOWHERE, SASL, TLS, main_cluster, other_cluster};
-pub use gate::{Gate, Ran, gate};
+pub use gate::{Gate, Ran, dev, gate};
 pub use proxy::{Action, Proxy};
 
 /// Polls until `holds`. The limit is only there so that a broken test ends.

@@ -6,7 +6,7 @@ use std::net::TcpStream;
 use std::sync::{Arc, Mutex};
 
 use bytes::Bytes;
-use kafka_protocol::messages::{ApiKey, MetadataResponse, RequestHeader, ResponseHeader};
+use kafka_protocol::messages::{ApiKey, MetadataRequest, MetadataResponse, RequestHeader, ResponseHeader};
 use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion};
 
 use super::Kafka;
@@ -29,6 +29,15 @@ pub struct Request {
 }
 
 impl Request {
+    /// Anything but the requests that are known only to read.
+    pub fn is_write(&self) -> bool {
+        match self.key {
+            ApiKey::ApiVersions | ApiKey::DescribeConfigs | ApiKey::ListOffsets => false,
+            ApiKey::Metadata => self.version < 4 || self.decoded::<MetadataRequest>().allow_auto_topic_creation,
+            _ => true,
+        }
+    }
+
     pub fn decoded<R: Decodable>(&self) -> R {
         R::decode(&mut self.body.clone(), self.version).unwrap()
     }
@@ -118,6 +127,10 @@ impl Proxy {
 
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
+    }
+
+    pub fn writes(&self) -> usize {
+        self.requests().iter().filter(|request| request.is_write()).count()
     }
 
     pub fn count(&self, key: ApiKey) -> usize {

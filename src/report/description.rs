@@ -1,0 +1,149 @@
+//! A cluster as a contract file that parses, and that the cluster passes while it is healthy.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::cluster::{Cluster, Config, Configs, Leader, Partition, Present, TopicState};
+use crate::contract::{self, Key, MOST_TOPICS, Topic, TopicName};
+use crate::escape::{counted, printable};
+use crate::outcome::Outcome;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Listing {
+    Named,
+    Full,
+    WithoutInternal,
+}
+
+pub fn render(outcome: &Outcome, listing: Listing) -> String {
+    let mut text = String::new();
+    if let Some(cluster) = &outcome.cluster {
+        header(&mut text, cluster, &outcome.states, listing);
+    }
+    let mut stated = HashSet::new();
+    for (name, state) in outcome.names.iter().zip(&outcome.states) {
+        text.push('\n');
+        match state.present() {
+            None => comment(&mut text, "", &format!("{name} could not be described")),
+            Some(_) if stated.len() == MOST_TOPICS => {
+                comment(&mut text, "", &format!("{name} is past a contract's limit"))
+            }
+            Some(present) if stated.insert(name.collision_form()) => topic(&mut text, name, present),
+            Some(_) => comment(&mut text, "", &format!("{name} collides with a name above once `.` is `_`")),
+        }
+    }
+    if outcome.names.is_empty() {
+        comment(&mut text, "", "There is no topic to describe.");
+    }
+    text
+}
+
+/// A broker's text can never end the comment and become a requirement.
+fn comment(text: &mut String, indent: &str, line: &str) {
+    *text += &format!("{indent}# {}\n", printable(line));
+}
+
+fn header(text: &mut String, cluster: &Cluster, states: &[TopicState], listing: Listing) {
+    let mut led = HashMap::<_, usize>::new();
+    for partition in states.iter().filter_map(TopicState::present).flat_map(|present| &present.partitions) {
+        if let Leader::Named(broker) = partition.leader {
+            *led.entry(broker).or_default() += 1;
+        }
+    }
+    comment(text, "", &format!("cluster {}", cluster.id.as_deref().unwrap_or("(no id)")));
+    comment(
+        text,
+        "",
+        &format!("controller {} (under KRaft this is any broker, not the real controller)", cluster.controller),
+    );
+    for broker in &cluster.brokers {
+        let partitions = counted(led.get(&broker.id).unwrap_or(&0), "partition");
+        comment(text, "", &format!("broker {} at {} leads {partitions} of those below", broker.id, broker.address));
+    }
+    if listing != Listing::Named {
+        comment(text, "", "A full listing omits the topics that this principal may not describe.");
+    }
+    if listing == Listing::WithoutInternal {
+        comment(text, "", "Names that begin with __ are left out; --internal shows them.");
+    }
+}
+
+fn topic(text: &mut String, name: &TopicName, present: &Present) {
+    let mut line = format!("\"{name}\" partitions={}", present.partitions.len());
+    if let (least @ 1.., most) = present.replica_counts() {
+        line += &format!(" replicas>={least} replicas<={most}");
+    }
+    let mut remarks = Vec::new();
+    match &present.configs {
+        Configs::Read(overrides) => {
+            // A throttle belongs to a reassignment, and goes when that ends.
+            let mut overrides: Vec<_> =
+                overrides.iter().filter(|one| !one.name.ends_with(".throttled.replicas")).collect();
+            overrides.sort_by_key(|config| &config.name);
+            for config in overrides {
+                match with_override(&line, config) {
+                    Some(longer) => line = longer,
+                    None => remarks.push(format!(
+                        "a contract cannot state {}={}",
+                        config.name,
+                        config.value.as_deref().unwrap_or("(hidden)")
+                    )),
+                }
+            }
+        }
+        Configs::Denied => remarks.push("overrides are not shown: this principal lacks DescribeConfigs".to_owned()),
+        Configs::NotOffered => remarks.push("overrides are not shown: the broker does not offer them".to_owned()),
+        Configs::Failed(error) => remarks.push(format!("overrides are not shown: {error}")),
+    }
+    match Topic::parse(&line) {
+        Some(topic) => *text += &format!("{topic}\n"),
+        None => comment(text, "", &format!("a contract cannot state {line}")),
+    }
+    let partitions = present.partitions.iter().enumerate().map(|(number, one)| partition(number, one));
+    remarks.into_iter().chain(partitions).for_each(|remark| comment(text, "  ", &remark));
+}
+
+/// The line with one more requirement, if that reads back as the same config and the topic meets it.
+fn with_override(line: &str, config: &Config) -> Option<String> {
+    let key = Key::parse(&config.name).ok().filter(|key| matches!(key, Key::Config(name) if *name == config.name))?;
+    let requirement = contract::Requirement::exactly(key, config.value.as_deref()?)?;
+    let longer = format!("{line} {requirement}");
+    let read_back = Topic::parse(&longer)?;
+    contract::holds(read_back.requirement(&requirement.key)?, std::slice::from_ref(config))?.then_some(longer)
+}
+
+fn partition(number: usize, partition: &Partition) -> String {
+    let ids = |ids: &[i32]| ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(",");
+    let leader = match partition.leader {
+        Leader::Named(broker) | Leader::NotServing(broker, _) => broker.to_string(),
+        _ => "none".to_owned(),
+    };
+    format!(
+        "partition {number}: leader {leader}, replicas {}, in sync {}",
+        ids(&partition.replicas),
+        ids(&partition.in_sync)
+    )
+}
+
+#[test]
+fn what_a_contract_cannot_state_becomes_a_comment() {
+    use crate::check::tests::healthy;
+    let overrides = [
+        ("min.insync.replicas", "5"),
+        ("cleanup.policy", ""),
+        ("vendor.note", "x\nevil"),
+        ("vendor.words", "a b; c"),
+        ("replication.factor", "9"),
+        ("leader.replication.throttled.replicas", "*"),
+        ("retention.bytes", "-5"),
+        ("retention.ms", "1000"),
+    ];
+    let names = ["a.b", "a_b"].map(|name| TopicName::new(name).unwrap()).to_vec();
+    let outcome = Outcome { names, states: vec![healthy(1, &overrides); 2], ..Outcome::default() };
+    let text = render(&outcome, Listing::Named);
+    let contract = contract::tests::read(&text, "", contract::Medium::File).unwrap();
+    assert_eq!(
+        contract::tests::lines(&contract),
+        "a.b partitions=1 replicas=3 retention.ms=1000 vendor.words=\"a b; c\""
+    );
+    assert_eq!(text.matches("cannot state").count(), 5, "{text}");
+}

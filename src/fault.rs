@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use crate::cluster::{Address, BrokerError};
 use crate::finding::Code;
+use crate::refusal::{LoginRefusal, TlsRefusal};
 
 #[derive(Clone, Debug)]
 pub struct Fault {
@@ -16,6 +17,7 @@ pub struct Fault {
 pub enum Step {
     Lookup,
     Connect,
+    Tls,
     /// The first request on a connection, which shows whether the peer speaks Kafka at all.
     Greeting,
     Request(&'static str),
@@ -31,6 +33,17 @@ pub enum Cause {
     /// The broker answered a change without saying whether it was made.
     Undecided(BrokerError),
     WantsTls,
+    WantsNoTls,
+    WantsNoSasl,
+    Tls(TlsRefusal),
+    Login(LoginRefusal),
+    /// An HTTP status that says to try again.
+    Busy(u16),
+    /// What went wrong with the service that gives tokens or credentials.
+    Token {
+        service: String,
+        cause: Box<Cause>,
+    },
     /// With the mechanisms that the listener offers.
     WantsSasl(Vec<String>),
     Http,
@@ -55,14 +68,31 @@ impl Cause {
             | Self::Silent(..)
             | Self::Closed(_)
             | Self::OtherCluster(_)
+            | Self::Busy(_)
             | Self::Undecided(_) => Code::Unreachable,
+            Self::Tls(_) => Code::Tls,
+            Self::Login(_) => Code::Login,
+            Self::Token { cause, .. } => cause.code(),
             Self::WantsTls
+            | Self::WantsNoTls
+            | Self::WantsNoSasl
             | Self::WantsSasl(_)
             | Self::Http
             | Self::NotKafka(_)
             | Self::ControllerPort
             | Self::Malformed { .. }
             | Self::NoCommonVersion { .. } => Code::WrongProtocol,
+        }
+    }
+
+    pub fn of_token_service(self, service: impl ToString) -> Self {
+        Self::Token { service: service.to_string(), cause: Box::new(self) }
+    }
+
+    pub fn is_silence(&self) -> bool {
+        match self {
+            Self::Token { cause, .. } => cause.is_silence(),
+            other => matches!(other, Self::Silent(..)),
         }
     }
 
@@ -81,6 +111,7 @@ impl fmt::Display for Step {
         match self {
             Self::Lookup => f.write_str("the DNS look-up"),
             Self::Connect => f.write_str("the TCP connection attempt"),
+            Self::Tls => f.write_str("the TLS handshake"),
             Self::Greeting => f.write_str("the first request (ApiVersions)"),
             Self::Request(name) => write!(f, "the {name} request"),
         }
@@ -99,6 +130,12 @@ impl fmt::Display for Cause {
             }
             Self::Undecided(error) => write!(f, "the broker did not say whether a change was made: {error}"),
             Self::WantsTls => f.write_str("this port speaks TLS, and the gate spoke plaintext"),
+            Self::WantsNoTls => f.write_str("this port does not speak TLS"),
+            Self::WantsNoSasl => f.write_str("this port takes no SASL login, and one is set"),
+            Self::Tls(refusal) => write!(f, "TLS failed: {refusal}"),
+            Self::Login(refusal) => write!(f, "the login failed: {refusal}"),
+            Self::Busy(status) => write!(f, "it answered HTTP {status}"),
+            Self::Token { service, cause } => write!(f, "no token from {service}: {cause}"),
             Self::WantsSasl(offered) => {
                 write!(f, "this port needs a SASL login ({}), and none is set", offered.join(", "))
             }

@@ -19,18 +19,23 @@ mod mistake;
 mod mode;
 mod outcome;
 mod plan;
+mod refusal;
 mod report;
 mod suggest;
 
 // The network and the clock.
+mod credentials;
 mod gate;
+mod http;
 mod kafka;
 mod limits;
 mod net;
+mod tls;
 
 // The process.
 mod commands;
 mod console;
+mod files;
 mod settings;
 mod watchdog;
 

@@ -6,7 +6,7 @@ use tokio::time::{Instant, timeout_at};
 
 use crate::fault::{Cause, Step};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub request: Duration,
     pub deadline: Option<Instant>,
@@ -15,8 +15,13 @@ pub struct Limits {
 impl Limits {
     pub async fn bound<T>(self, step: Step, work: impl Future<Output = Result<T, Cause>>) -> Result<T, Cause> {
         let began = Instant::now();
-        let end = self.deadline.map_or(began + self.request, |deadline| deadline.min(began + self.request));
-        timeout_at(end, work).await.unwrap_or_else(|_| Err(Cause::Silent(step, began.elapsed())))
+        timeout_at(self.end_of_step(), work).await.unwrap_or_else(|_| Err(Cause::Silent(step, began.elapsed())))
+    }
+
+    /// For a step that begins now.
+    pub fn end_of_step(self) -> Instant {
+        let end = Instant::now() + self.request;
+        self.deadline.map_or(end, |deadline| deadline.min(end))
     }
 
     pub fn is_spent(self) -> bool {

@@ -71,6 +71,11 @@ impl Mistakes {
         result.map_err(|cause| self.add(place, cause)).ok()
     }
 
+    /// Whether there is one already at a place whose name begins so.
+    pub fn mentions(&self, start: &str) -> bool {
+        self.0.iter().any(|mistake| mistake.place.source().starts_with(start))
+    }
+
     pub fn count(&self) -> usize {
         self.0.len()
     }

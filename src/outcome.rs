@@ -17,9 +17,29 @@ pub enum Purpose {
     Delete,
 }
 
+/// How the gate comes to the cluster, as far as a report needs to know.
+#[derive(Clone, Debug, Default)]
+pub struct Caller {
+    pub principal: Principal,
+    /// Kafka's tools then need a properties file too.
+    pub is_secured: bool,
+    pub trusts_anyone: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Principal {
+    /// The broker derives it from a token, or there is none.
+    #[default]
+    Unknown,
+    User(String),
+    /// IAM policies stand in for ACLs.
+    Iam,
+}
+
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub purpose: Purpose,
+    pub caller: Caller,
     /// Nothing when the setting was refused.
     pub mode: Option<Mode>,
     pub strictness: Strictness,

@@ -47,5 +47,5 @@ async fn pass_gate(run: &Run, contract: &Contract, reader: &Reader) -> Outcome {
             exit = run.watchdog.signal() => ending.signal = Some(exit),
         }
     }
-    Outcome { changes, ..run.outcome(contract, ending) }
+    Outcome { changes, ..run.outcome(contract, reader, ending) }
 }

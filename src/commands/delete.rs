@@ -37,7 +37,7 @@ pub async fn run(run: &Run, names: &[String], mut mistakes: Mistakes) -> Exit {
         let changes = plan(&contract, &ending.look.mendable, usize::MAX).changes;
         (ending, changes.into_iter().map(|change| (change, Fate::NotJudged)).collect())
     };
-    run.report(&Outcome { purpose: Purpose::Delete, changes, ..run.outcome(&contract, ending) })
+    run.report(&Outcome { purpose: Purpose::Delete, changes, ..run.outcome(&contract, &reader, ending) })
 }
 
 async fn look(observer: &Observer<'_>) -> Look {

@@ -35,7 +35,7 @@ pub async fn run(run: &Run, names: &[String], internal: Internal, mut mistakes: 
         Err(cut_short) => *cut_short,
     });
     let ending = ending.await;
-    let outcome = Outcome { purpose: Purpose::Describe, names, ..run.outcome(&asked, ending) };
+    let outcome = Outcome { purpose: Purpose::Describe, names, ..run.outcome(&asked, &reader, ending) };
     if !outcome.is_ready() {
         return run.report(&outcome);
     }
@@ -44,6 +44,7 @@ pub async fn run(run: &Run, names: &[String], internal: Internal, mut mistakes: 
         Internal::Shown => Listing::Full,
         Internal::Hidden => Listing::WithoutInternal,
     };
+    outcome.findings.iter().for_each(|warning| tracing::warn!("{warning}"));
     run.watchdog.set_verdict(Exit::Ready);
     Stream::Out.print(&description::render(&outcome, listing));
     Exit::Ready

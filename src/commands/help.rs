@@ -1,6 +1,7 @@
 //! The text of `--help` and `--version`.
 
 use crate::settings::VARIABLES;
+use crate::settings::client::{PROPERTIES, variable_of};
 
 pub const VERSION: &str = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), "\n");
 
@@ -21,9 +22,9 @@ Contract: a name begins a topic, and each key=value, key>=value or key<=value af
 ";
 
 const CONNECTION: &str = "
-Connection:
-  KAFKA_BOOTSTRAP_SERVERS   One or more of host:port (else KAFKA_BROKERS)
-  KAFKA_CLIENT_ID           Default: topic-preflight
+Connection: the application's own client properties, from the file in KAFKA_PROPERTIES_FILE or from variables,
+which win. A secret or a PEM text also comes from the file that its variable plus _FILE names.
+Defaults: KAFKA_BROKERS for the address, port 9092, PLAINTEXT, client id topic-preflight, the system's CAs.
 ";
 
 const EXIT_CODES: &str = "
@@ -39,5 +40,11 @@ pub fn text() -> String {
             if variable.default.is_empty() { String::new() } else { format!(" (default: {})", variable.default) };
         text += &format!("  {}{default}\n      {}\n", variable.name, variable.meaning.replace('`', ""));
     }
-    text + CONNECTION + EXIT_CODES
+    text += CONNECTION;
+    for (purpose, names) in PROPERTIES {
+        let variables: Vec<_> = names.iter().map(|name| variable_of(name)).collect();
+        let rows: Vec<_> = variables.chunks(3).map(|row| row.join(" ")).collect();
+        text += &format!("  {purpose:9} {}\n", rows.join("\n            "));
+    }
+    text + EXIT_CODES
 }

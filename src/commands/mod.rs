@@ -17,6 +17,7 @@ use crate::contract::Contract;
 use crate::exit::Exit;
 use crate::finding::{Finding, Problem};
 use crate::gate::{self, Ending, Look};
+use crate::kafka::Reader;
 use crate::limits::Limits;
 use crate::mistake::{Mistakes, Place};
 use crate::mode::Permit;
@@ -81,8 +82,12 @@ impl Run {
         gate::wait(&self.settings.policy, self.started, self.watchdog.signal(), attempt).await
     }
 
-    fn outcome(&self, contract: &Contract, Ending { look, signal }: Ending) -> Outcome {
+    fn outcome(&self, contract: &Contract, reader: &Reader, Ending { mut look, signal }: Ending) -> Outcome {
+        if reader.caller().trusts_anyone && !look.findings.iter().any(|finding| finding.problem.stands_alone()) {
+            look.findings.push(Finding::general(Problem::Insecure));
+        }
         Outcome {
+            caller: reader.caller().clone(),
             cluster: look.cluster,
             names: contract.names().cloned().collect(),
             states: look.topics,

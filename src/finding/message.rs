@@ -112,6 +112,9 @@ impl fmt::Display for Problem {
                 write!(f, "could not {action}: this principal lacks {:?} on it", action.operation())
             }
             Self::ChangeRefused { action, error } => write!(f, "could not {action}: {error}"),
+            Self::Insecure => {
+                f.write_str("the broker's certificate is not checked, so anyone on the path can pose as it")
+            }
             Self::StillExists => f.write_str("still exists"),
             Self::OffsetsTopic { replicas, brokers } => write!(
                 f,

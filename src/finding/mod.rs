@@ -132,6 +132,8 @@ pub enum Problem {
     },
     /// A topic that is to be deleted.
     StillExists,
+    /// The broker's certificate is not checked.
+    Insecure,
 }
 
 /// The topic that would meet the contract. A count that is not given is left to the broker.
@@ -183,6 +185,8 @@ pub enum Code {
     Settings,
     Unreachable,
     WrongProtocol,
+    Tls,
+    Login,
     Denied,
     WrongCluster,
     TooFewBrokers,
@@ -197,6 +201,7 @@ pub enum Code {
     Reassigning,
     NoFailureMargin,
     OffsetsTopic,
+    Insecure,
 }
 
 impl Code {
@@ -206,6 +211,8 @@ impl Code {
             Self::Settings => ("settings", Exit::Settings),
             Self::Unreachable => ("unreachable", Exit::Unavailable),
             Self::WrongProtocol => ("wrong-protocol", Exit::Unavailable),
+            Self::Tls => ("tls", Exit::Refused),
+            Self::Login => ("login", Exit::Refused),
             Self::Denied => ("denied", Exit::Refused),
             Self::WrongCluster => ("wrong-cluster", Exit::Broken),
             Self::TooFewBrokers => ("too-few-brokers", Exit::Unavailable),
@@ -220,6 +227,7 @@ impl Code {
             Self::Reassigning => ("reassigning", Exit::Ready),
             Self::NoFailureMargin => ("no-failure-margin", Exit::Ready),
             Self::OffsetsTopic => ("offsets-topic", Exit::Ready),
+            Self::Insecure => ("insecure", Exit::Ready),
         }
     }
 
@@ -304,12 +312,14 @@ impl Problem {
             | Self::Config { .. }
             | Self::StillExists => Code::Mismatch,
             Self::NoLeader { .. } | Self::NotServing { .. } => Code::NoLeader,
+            Self::LeaderUnreachable { fault, .. } if fault.cause.code().is_refusal() => fault.cause.code(),
             Self::LeaderLacksListener { .. } | Self::LeaderUnreachable { .. } => Code::LeaderUnreachable,
             Self::BelowMinIsr { .. } | Self::MinIsrAboveReplicas { is_capped: false, .. } => Code::BelowMinIsr,
             Self::UnderReplicated { .. } => Code::UnderReplicated,
             Self::Reassigning { .. } => Code::Reassigning,
             Self::NoFailureMargin { .. } | Self::MinIsrAboveReplicas { .. } => Code::NoFailureMargin,
             Self::OffsetsTopic { .. } => Code::OffsetsTopic,
+            Self::Insecure => Code::Insecure,
         }
     }
 

@@ -19,7 +19,7 @@ use progress::Progress;
 
 use crate::cluster::{Cluster, Observation, TopicState};
 use crate::exit::Exit;
-use crate::fault::{Cause, Fault};
+use crate::fault::Fault;
 use crate::finding::{Finding, Strictness};
 use crate::limits::Limits;
 
@@ -93,7 +93,7 @@ impl Look {
 
     fn has_silence(&self) -> bool {
         let mut faults = self.findings.iter().filter_map(|finding| finding.problem.fault());
-        faults.any(|fault| matches!(fault.cause, Cause::Silent(..)))
+        faults.any(|fault| fault.cause.is_silence())
     }
 }
 

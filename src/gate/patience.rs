@@ -7,6 +7,9 @@ use super::pauses::Pauses;
 use super::{Course, Look, Policy, Timeout};
 use crate::finding::{Code, Finding, Identity, Problem};
 
+/// Quicker retries of a refused login could lock the account.
+const BETWEEN_LOGINS: Duration = Duration::from_secs(1);
+
 #[derive(Debug, PartialEq)]
 pub enum Next {
     End,
@@ -48,10 +51,13 @@ impl Patience {
             }
         }
         let wanted = (now + self.pauses.take()).min(grace_ends.filter(|end| *end > now).unwrap_or(Duration::MAX));
+        let was_refused = blocking.iter().any(|finding| finding.problem.code() == Code::Login);
+        let earliest = if was_refused { now + BETWEEN_LOGINS } else { now };
+        let wanted = wanted.max(earliest);
         let Some(deadline) = self.policy.timeout.duration() else { return Next::LookAt(wanted) };
 
         let last_look = deadline - (deadline / 10).min(Duration::from_millis(300));
-        if now < last_look {
+        if earliest < last_look {
             return Next::LookAt(wanted.min(last_look));
         }
         // What is left goes to "did you mean", where there is a use for it.
@@ -151,6 +157,14 @@ mod tests {
             patience.after(&faults(causes), seconds(0));
             assert_eq!(patience.after(&faults(causes), seconds(11)) == Next::End, ends);
         }
+    }
+
+    #[test]
+    fn a_refused_login_is_retried_once_a_second_at_most() {
+        let refused = faults(&[Cause::Login(crate::refusal::LoginRefusal::Unproven(""))]);
+        let mut patience = patience(Timeout::Within(seconds(5)));
+        assert_eq!(patience.after(&refused, seconds(0)), Next::LookAt(seconds(1)));
+        assert_eq!(patience.after(&refused, seconds(4)), Next::EndAt(seconds(5)));
     }
 
     #[test]

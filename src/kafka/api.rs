@@ -4,7 +4,7 @@ use bytes::{Buf, Bytes};
 use kafka_protocol::messages as wire;
 use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion};
 
-use super::guard::Field::{self, Fixed, List, Name, Rows, Since, Tag, Text, Until};
+use super::guard::Field::{self, Blob, Fixed, List, Name, Rows, Since, Tag, Text, Until};
 use super::guard::Walk;
 use crate::fault::Cause;
 
@@ -102,6 +102,10 @@ request!("DeleteTopics" = 20, (1, 5), DeleteTopicsRequest -> DeleteTopicsRespons
 ]);
 
 request!("SaslHandshake" = 17, (1, 1), SaslHandshakeRequest -> SaslHandshakeResponse, &[I16, List(&Text)]);
+
+request!("SaslAuthenticate" = 36, (0, 2), SaslAuthenticateRequest -> SaslAuthenticateResponse, &[
+    I16, Text, Blob, Since(1, &I64),
+]);
 
 pub fn malformed<R: Request>(why: impl ToString) -> Cause {
     Cause::Malformed { request: R::NAME, why: why.to_string() }

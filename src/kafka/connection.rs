@@ -10,6 +10,7 @@ use super::wire_text;
 use crate::fault::{Cause, Step};
 use crate::limits::Limits;
 use crate::net::Stream;
+use crate::tls;
 
 pub const LARGEST_REPLY: usize = 100 << 20;
 /// Real ones are under a kilobyte. Another protocol's first four bytes are nearly always more than this.
@@ -89,8 +90,8 @@ impl Connection {
         request: &'static str,
         largest: usize,
     ) -> Result<Bytes, Cause> {
-        self.stream.write_all(&frame).await.map_err(|_| Cause::Closed(step))?;
-        self.stream.flush().await.map_err(|_| Cause::Closed(step))?;
+        // If the peer has hung up, the read says so too, and may first find the TLS alert that says why.
+        let _ = self.stream.write_all(&frame).await.and(self.stream.flush().await);
         drop(frame);
 
         self.fill(4, step).await?;
@@ -117,8 +118,9 @@ impl Connection {
         while self.received.len() < size {
             self.received.reserve(2048);
             match self.stream.read_buf(&mut self.received).await {
-                Ok(0) | Err(_) => return Err(Cause::Closed(step)),
+                Ok(0) => return Err(Cause::Closed(step)),
                 Ok(_) => {}
+                Err(error) => return Err(tls::cause_of(&error, step)),
             }
         }
         Ok(())

@@ -6,11 +6,11 @@ use kafka_protocol::protocol::StrBytes;
 use super::api::{self, Request, malformed};
 use super::connection::{Connection, LARGEST_REPLY};
 use super::reader::{Scope, metadata_request};
-use super::{Endpoint, broker_error, code};
+use super::{Endpoint, broker_error, code, sasl};
 use crate::cluster::Address;
 use crate::fault::Cause;
 use crate::limits::Limits;
-use crate::net;
+use crate::tls;
 
 /// Only a KRaft controller offers Vote.
 const VOTE: i16 = 52;
@@ -18,9 +18,12 @@ const VOTE: i16 = 52;
 pub async fn dial(endpoint: &Endpoint, address: &Address, limits: Limits) -> Result<Connection, Cause> {
     tracing::debug!("connecting to {address}");
     let mut connection = greet(endpoint, address, limits).await?;
+    if let Some(login) = &endpoint.login {
+        login.perform(&mut connection, limits).await?;
+    }
     match connection.call(&metadata_request(Scope::Named(&[])), limits).await {
         Ok(reply) => connection.cluster_id = reply.cluster_id.map(|id| id.to_string()),
-        Err(closed @ Cause::Closed(_)) => {
+        Err(closed @ Cause::Closed(_)) if endpoint.login.is_none() => {
             return Err(wanted_mechanisms(endpoint, address, limits).await.map_or(closed, Cause::WantsSasl));
         }
         Err(cause) => return Err(cause),
@@ -29,8 +32,8 @@ pub async fn dial(endpoint: &Endpoint, address: &Address, limits: Limits) -> Res
 }
 
 async fn greet(endpoint: &Endpoint, address: &Address, limits: Limits) -> Result<Connection, Cause> {
-    let stream = net::connect(address, limits).await?;
-    let mut connection = Connection::new(Box::new(stream), &endpoint.client_id);
+    let stream = tls::connect(address, endpoint.tls.as_ref(), limits).await?;
+    let mut connection = Connection::new(stream, &endpoint.client_id);
     negotiate(&mut connection, limits).await?;
     if connection.offered_range(MetadataRequest::KEY).is_none() && connection.offered_range(VOTE).is_some() {
         return Err(Cause::ControllerPort);
@@ -65,6 +68,5 @@ async fn negotiate(connection: &mut Connection, limits: Limits) -> Result<(), Ca
 async fn wanted_mechanisms(endpoint: &Endpoint, address: &Address, limits: Limits) -> Option<Vec<String>> {
     let mut connection = greet(endpoint, address, limits).await.ok()?;
     let reply = connection.call(&SaslHandshakeRequest::default(), limits).await.ok()?;
-    (reply.error_code == code::UNSUPPORTED_MECHANISM)
-        .then(|| reply.mechanisms.iter().map(ToString::to_string).collect())
+    (reply.error_code == code::UNSUPPORTED_MECHANISM).then(|| sasl::mechanisms(&reply.mechanisms))
 }

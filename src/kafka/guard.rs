@@ -8,6 +8,7 @@ pub enum Field {
     /// A number, a flag or an id of this many bytes.
     Fixed(usize),
     Text,
+    Blob,
     /// Text that the walk hands to its caller.
     Name,
     /// An array of plain values.
@@ -68,6 +69,7 @@ impl<'a> Walk<'a> {
         match *field {
             Field::Fixed(size) => self.take(size).map(drop),
             Field::Text => self.sized(2).map(drop),
+            Field::Blob => self.sized(4).map(drop),
             Field::Name => self.sized(2).map(|name| self.names.push(name)),
             Field::List(item) => (0..self.length(4)?).try_for_each(|_| self.field(item)),
             Field::Rows(fields) => (0..self.length(4)?).try_for_each(|_| self.structure(fields)),

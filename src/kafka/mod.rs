@@ -6,18 +6,36 @@ mod dial;
 mod guard;
 mod pool;
 mod reader;
+pub mod sasl;
 mod writer;
 
 pub use reader::{ConfigQuery, Led, Reader, Scope};
 pub use writer::{Validator, Writer};
 
+use std::rc::Rc;
+
 use crate::cluster::{Address, BrokerError};
+use crate::credentials::Tokens;
+use crate::outcome::Caller;
+use crate::tls::Tls;
 
 /// Where the cluster is, and how to present ourselves to it.
-#[derive(Clone, Default)]
+#[derive(Default)]
 pub struct Endpoint {
     pub bootstrap: Vec<Address>,
     pub client_id: String,
+    pub tls: Option<Tls>,
+    pub login: Option<sasl::Login>,
+    pub caller: Caller,
+}
+
+impl Endpoint {
+    pub fn tokens(&mut self) -> Option<&mut Rc<Tokens>> {
+        match &mut self.login.as_mut()?.method {
+            sasl::Method::Bearer { tokens, .. } => Some(tokens),
+            _ => None,
+        }
+    }
 }
 
 /// The error codes that have a meaning of their own here.
@@ -29,6 +47,7 @@ mod code {
     pub const REPLICA_NOT_AVAILABLE: i16 = 9;
     pub const TOPIC_DENIED: i16 = 29;
     pub const UNSUPPORTED_MECHANISM: i16 = 33;
+    pub const ILLEGAL_SASL_STATE: i16 = 34;
     pub const UNSUPPORTED_VERSION: i16 = 35;
     pub const TOPIC_EXISTS: i16 = 36;
     pub const INVALID_PARTITIONS: i16 = 37;

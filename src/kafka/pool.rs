@@ -26,7 +26,7 @@ const HEAD_START: Duration = Duration::from_millis(100);
 const REDIAL: Duration = Duration::from_millis(250);
 
 pub struct Pool {
-    endpoint: Endpoint,
+    pub endpoint: Endpoint,
     pub limits: Limits,
     slots: RefCell<HashMap<Address, Rc<Mutex<Option<Connection>>>>>,
     home: RefCell<Option<(Address, Instant)>>,

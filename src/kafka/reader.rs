@@ -20,6 +20,7 @@ use crate::cluster::{
 };
 use crate::fault::Fault;
 use crate::limits::Limits;
+use crate::outcome::Caller;
 
 /// DescribeTopicPartitions came in Kafka 3.8, so a broker that offers it has the cap on min ISR of 3.7.
 const DESCRIBE_TOPIC_PARTITIONS: i16 = 75;
@@ -53,6 +54,10 @@ pub struct Led<'a> {
 impl Reader {
     pub fn new(endpoint: Endpoint, limits: Limits) -> Self {
         Self { pool: Pool::new(endpoint, limits) }
+    }
+
+    pub fn caller(&self) -> &Caller {
+        &self.pool.endpoint.caller
     }
 
     pub fn limits(&self) -> Limits {

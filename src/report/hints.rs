@@ -1,11 +1,12 @@
 //! What to do about each finding.
 
+use super::remedies::for_cause;
 use crate::change::Action;
 use crate::cluster::Source;
 use crate::escape::shell_word;
-use crate::fault::{Cause, Step};
+use crate::fault::Cause;
 use crate::finding::{Finding, NewTopic, Obstacle, Operation, Problem};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, Principal};
 
 const KEYS_MOVE: &str = "adding partitions moves keys to other partitions, so their order is lost across the change";
 const DATA_GOES: &str = "this lets the broker discard data that it keeps today";
@@ -36,6 +37,7 @@ pub fn hint(finding: &Finding, outcome: &Outcome) -> Option<Hint> {
         Problem::Denied { operation, .. } => tools.allow(*operation),
         Problem::ChangeRefused { action, error } if error.is_denial() => tools.allow(action.operation()),
         Problem::ChangeRefused { .. } => return None,
+        Problem::Insecure => "drop enable.ssl.certificate.verification=false, and set KAFKA_SSL_CA_LOCATION".to_owned(),
         Problem::StillExists => "if it comes back, a client is creating it again: stop that client first".to_owned(),
         Problem::Unverifiable { why: Obstacle::Error(_), .. } | Problem::Unverifiable { key: None, .. } => {
             "see the broker's log for that error".to_owned()
@@ -67,7 +69,9 @@ pub fn hint(finding: &Finding, outcome: &Outcome) -> Option<Hint> {
         Problem::LeaderLacksListener { .. } => {
             "give every broker that listener in listeners and advertised.listeners".to_owned()
         }
-        Problem::LeaderUnreachable { broker, fault, .. } if fault.cause.code().is_refusal() => {
+        Problem::LeaderUnreachable { broker, fault, .. }
+            if fault.cause.code().is_refusal() || matches!(fault.cause, Cause::Token { .. }) =>
+        {
             format!("on broker {broker}: {}", for_cause(&fault.cause))
         }
         Problem::LeaderUnreachable { broker, .. } => format!(
@@ -99,31 +103,6 @@ pub fn cost(action: &Action) -> Option<&'static str> {
     }
 }
 
-fn for_cause(cause: &Cause) -> &'static str {
-    match cause {
-        Cause::Lookup(_) | Cause::Silent(Step::Lookup, _) => {
-            "check the host name in KAFKA_BOOTSTRAP_SERVERS, and DNS from here"
-        }
-        Cause::Connect(_) => "check that the broker is running, and the host and port in KAFKA_BOOTSTRAP_SERVERS",
-        Cause::Silent(Step::Connect, _) => "check firewalls and network policies between here and the broker",
-        Cause::Silent(Step::Greeting, _) | Cause::Closed(Step::Greeting) => {
-            "check that this is a Kafka port (not HTTP or ZooKeeper), and that a proxy or mesh in front has a broker behind it"
-        }
-        Cause::Silent(..) => "check the broker's load and log; if it is only slow, raise PREFLIGHT_REQUEST_TIMEOUT",
-        Cause::Undecided(_) => "check that the controller is up, then run again: the change may still happen",
-        Cause::Closed(_) => "see the broker's log, and any proxy in front of it",
-        Cause::OtherCluster(_) => "make this address lead to one cluster only",
-        Cause::WantsTls => "set KAFKA_SECURITY_PROTOCOL to SSL or SASL_SSL, or use the plaintext port",
-        Cause::WantsSasl(_) => {
-            "set KAFKA_SECURITY_PROTOCOL to SASL_PLAINTEXT or SASL_SSL, with KAFKA_SASL_MECHANISM and its credentials"
-        }
-        Cause::Http | Cause::NotKafka(_) | Cause::ControllerPort | Cause::Malformed { .. } => {
-            "point KAFKA_BOOTSTRAP_SERVERS at a broker's client port, which is often 9092"
-        }
-        Cause::NoCommonVersion { .. } => "use a broker that speaks the protocol of Kafka 2.2 or later",
-    }
-}
-
 /// Writes command lines for Kafka's own tools. A topic name needs no quoting in a shell.
 struct Tools<'a> {
     outcome: &'a Outcome,
@@ -133,7 +112,8 @@ struct Tools<'a> {
 impl Tools<'_> {
     fn call(&self, tool: &str) -> String {
         let via = self.outcome.cluster.as_ref().map(|cluster| cluster.via.to_string()).unwrap_or_default();
-        format!("kafka-{tool}.sh --bootstrap-server {}", shell_word(&via))
+        let login = if self.outcome.caller.is_secured { " --command-config admin.properties" } else { "" };
+        format!("kafka-{tool}.sh --bootstrap-server {}{login}", shell_word(&via))
     }
 
     /// `--alter` and `--describe` take a regular expression, in which `a.b` would match `a-b` too.
@@ -142,9 +122,21 @@ impl Tools<'_> {
     }
 
     fn allow(&self, operation: Operation) -> String {
+        let user = match &self.outcome.caller.principal {
+            Principal::Iam => {
+                return format!(
+                    "allow kafka-cluster:{} on topic {} in the role's IAM policy",
+                    iam_action(operation),
+                    self.topic
+                );
+            }
+            Principal::User(name) => name,
+            Principal::Unknown => "NAME",
+        };
+        let (call, principal) = (self.call("acls"), format!("User:{user}"));
         format!(
-            "{} --add --allow-principal User:NAME --operation {operation:?} --topic {}",
-            self.call("acls"),
+            "{call} --add --allow-principal {} --operation {operation:?} --topic {}",
+            shell_word(&principal),
             self.topic
         )
     }
@@ -163,5 +155,18 @@ impl Tools<'_> {
         let setting = if value.contains(',') { format!("{key}=[{value}]") } else { format!("{key}={value}") };
         let target = format!("--entity-type topics --entity-name {}", self.topic);
         format!("{} --alter {target} --add-config {}", self.call("configs"), shell_word(&setting))
+    }
+}
+
+fn iam_action(operation: Operation) -> &'static str {
+    match operation {
+        Operation::Describe => "DescribeTopic",
+        Operation::DescribeConfigs => "DescribeTopicDynamicConfiguration",
+        Operation::Read => "ReadData",
+        Operation::Write => "WriteData",
+        Operation::Create => "CreateTopic",
+        Operation::Alter => "AlterTopic",
+        Operation::AlterConfigs => "AlterTopicDynamicConfiguration",
+        Operation::Delete => "DeleteTopic",
     }
 }

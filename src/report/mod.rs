@@ -3,6 +3,7 @@
 pub mod description;
 mod hints;
 pub mod json;
+mod remedies;
 mod summary;
 pub mod text;
 

@@ -1,9 +1,8 @@
 //! From variables and client properties to typed settings, with all mistakes at once.
 
-mod addresses;
-mod connection;
+pub mod addresses;
+pub mod client;
 mod environment;
-mod files;
 mod scalar;
 mod topics;
 mod variables;
@@ -13,13 +12,13 @@ use std::time::Instant;
 use tracing::level_filters::LevelFilter;
 
 pub use environment::Environment;
-use files::Files;
 pub use variables::VARIABLES;
 use variables::Variables;
 
 use crate::check::{Excuse, Rules};
 use crate::contract::{Contract, Key};
 use crate::escape::cited;
+use crate::files::Files;
 use crate::finding::{Code, Strictness};
 use crate::gate::{Policy, Timeout};
 use crate::kafka::Endpoint;
@@ -72,7 +71,7 @@ impl Settings {
     }
 
     pub fn endpoint(&self, mistakes: &mut Mistakes) -> Endpoint {
-        connection::endpoint(&self.environment, mistakes)
+        client::endpoint(&self.environment, self.files, client::Need::Address, mistakes)
     }
 }
 

@@ -41,8 +41,13 @@ pub fn positive_duration(text: &str) -> Result<Duration, String> {
 }
 
 pub fn flag(text: &str) -> Result<bool, String> {
+    yes_or_no(text).map_err(|why| format!("{} {why}", cited(text)))
+}
+
+/// Like `flag`, with an error that does not cite the text.
+pub fn yes_or_no(text: &str) -> Result<bool, String> {
     let others = [("1", true), ("yes", true), ("on", true), ("0", false), ("no", false), ("off", false)];
-    word(text, &others).or_else(|_| word(text, &[("true", true), ("false", false)]))
+    choice(text, &others).or_else(|_| choice(text, &[("true", true), ("false", false)]))
 }
 
 pub fn count(text: &str) -> Result<usize, String> {
@@ -52,9 +57,14 @@ pub fn count(text: &str) -> Result<usize, String> {
 
 /// One of `choices`, in any letter case.
 pub fn word<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
+    choice(text, choices).map_err(|why| format!("{} {why}", cited(text)))
+}
+
+/// Like `word`, with an error that does not cite the text.
+pub fn choice<T: Copy>(text: &str, choices: &[(&str, T)]) -> Result<T, String> {
     choices.iter().find(|(name, _)| name.eq_ignore_ascii_case(text)).map(|(_, value)| *value).ok_or_else(|| {
         let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
-        format!("{} is not one of {}", cited(text), names.join(", "))
+        format!("is not one of {}", names.join(", "))
     })
 }
 

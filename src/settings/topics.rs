@@ -2,10 +2,10 @@
 
 use std::path::Path;
 
-use super::files::Files;
 use super::scalar::bare;
 use super::variables::Variables;
 use crate::contract::{Contract, Draft, Medium};
+use crate::files::Files;
 use crate::mistake::{Mistakes, Place, refuse_placeholder};
 
 pub fn contract(variables: &Variables, files: Files, mistakes: &mut Mistakes) -> Contract {

@@ -2,15 +2,8 @@
 
 use std::os::unix::ffi::OsStrExt;
 
+use crate::support::gate;
 use crate::support::servers::Server;
-use crate::support::{Gate, gate};
-
-#[track_caller]
-fn refuses(gate: &Gate, place: &str, cause: &str) {
-    let ran = gate.finds(2, &["settings"]);
-    let message = ran.report()["findings"][0]["message"].as_str().unwrap().to_owned();
-    assert!(message.starts_with(place) && message.contains(cause), "wanted {place} and `{cause}`: {ran}");
-}
 
 #[test]
 fn a_bad_contract_is_refused() {
@@ -53,10 +46,10 @@ fn a_bad_contract_is_refused() {
         ("", "names no topic"),
         (" , ;", "names no topic"),
     ] {
-        refuses(&gate(&server.address, contract), "PREFLIGHT_TOPICS", cause);
+        gate(&server.address, contract).refuses("PREFLIGHT_TOPICS", cause);
     }
-    refuses(&gate(&server.address, "").env("PREFLIGHT_MIN_BROKERS", "1"), "PREFLIGHT_TOPICS", "names no topic");
-    refuses(&gate(&server.address, "").without("PREFLIGHT_TOPICS"), "PREFLIGHT_TOPICS", "is not set");
+    gate(&server.address, "").env("PREFLIGHT_MIN_BROKERS", "1").refuses("PREFLIGHT_TOPICS", "names no topic");
+    gate(&server.address, "").without("PREFLIGHT_TOPICS").refuses("PREFLIGHT_TOPICS", "is not set");
     assert_eq!(server.connections(), 0);
 }
 
@@ -83,13 +76,13 @@ fn a_bad_setting_is_refused() {
         ("KAFKA_BOOTSTRAP_SERVERS", "", "is not set"),
         ("KAFKA_BOOTSTRAP_SERVERS", "127.0.0.1:99999", "no port from 1 to 65535"),
         ("KAFKA_BOOTSTRAP_SERVERS", &format!("SSL://{}", server.address), "TLS"),
-        ("KAFKA_SASL_PASSWORD", "x", ""),
-        ("KAFKA_SSL_CA_LOCATION", "/nowhere", ""),
+        ("KAFKA_SASL_PASSWORD", "x", "needs a login"),
+        ("KAFKA_SSL_CA_LOCATION", "/nowhere", "needs TLS"),
     ] {
-        refuses(&good.clone().env(name, value), name, cause);
+        good.clone().env(name, value).refuses(name, cause);
     }
-    refuses(&good.clone().env("PREFLIGHT_GRACE", std::ffi::OsStr::from_bytes(b"\xff")), "PREFLIGHT_GRACE", "UTF-8");
-    refuses(&good.clone().args(&["chekc"]), "arguments", "did you mean check?");
+    good.clone().env("PREFLIGHT_GRACE", std::ffi::OsStr::from_bytes(b"\xff")).refuses("PREFLIGHT_GRACE", "UTF-8");
+    good.clone().args(&["chekc"]).refuses("arguments", "did you mean check?");
     good.args(&["--password=hunter2"]).run().exits(2).never_says("hunter2");
     assert_eq!(server.connections(), 0);
 }

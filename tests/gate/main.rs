@@ -3,15 +3,21 @@
 
 mod support;
 
+mod aws;
 mod bad_input;
+mod certificates;
 mod changing;
 mod deleting;
 mod describing;
 mod judging;
+mod logging_in;
 mod older_brokers;
 mod other_services;
 mod outages;
+mod permissions;
 mod platform;
 mod reaching;
 mod reads_only;
 mod reports;
+mod secrets;
+mod tokens;

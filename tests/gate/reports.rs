@@ -86,3 +86,14 @@ fn help_and_the_reference_page_agree_on_every_variable() {
     }
     Gate::bare().args(&["--version"]).run().exits(0).says(env!("CARGO_PKG_VERSION"));
 }
+
+#[test]
+fn help_and_the_security_page_agree_on_every_property() {
+    let help = Gate::bare().args(&["--help"]).run().exits(0).stdout;
+    let listed = help.split_once("\n  Where ").unwrap().1.split_whitespace().filter(|word| word.starts_with("KAFKA_"));
+    let page = std::fs::read_to_string(project_file("docs/security.md")).unwrap();
+    let table = page.split("\n\n").find(|block| block.starts_with("| For | Properties")).unwrap();
+    let documented =
+        table.split('`').skip(1).step_by(2).map(|name| format!("KAFKA_{}", name.to_uppercase().replace('.', "_")));
+    assert_eq!(listed.collect::<Vec<_>>(), documented.collect::<Vec<_>>());
+}

@@ -35,7 +35,8 @@ pub struct Gate {
 impl Gate {
     pub fn bare() -> Self {
         let gate = Self { wrapper: Vec::new(), arguments: Vec::new(), variables: BTreeMap::new() };
-        gate.env("PATH", std::env::var_os("PATH").unwrap())
+        // No test may reach a real metadata address.
+        gate.env("PATH", std::env::var_os("PATH").unwrap()).env("AWS_EC2_METADATA_DISABLED", "true")
     }
 
     pub fn env(mut self, name: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
@@ -104,6 +105,15 @@ impl Gate {
     pub fn finds(&self, code: i32, findings: &[&str]) -> Ran {
         let ran = self.clone().json().run().exits(code);
         assert_eq!(ran.findings(), findings, "{ran}");
+        ran
+    }
+
+    /// Checks for a settings error, first of all at `place`.
+    #[track_caller]
+    pub fn refuses(&self, place: &str, cause: &str) -> Ran {
+        let ran = self.finds(2, &["settings"]);
+        let message = ran.report()["findings"][0]["message"].as_str().unwrap().to_owned();
+        assert!(message.starts_with(place) && message.contains(cause), "wanted {place} and `{cause}`: {ran}");
         ran
     }
 }

@@ -4,7 +4,9 @@ mod clients;
 mod cluster;
 mod gate;
 pub mod proxy;
+pub mod secured;
 pub mod servers;
+pub mod web;
 
 use std::time::{Duration, Instant};
 
@@ -33,4 +35,11 @@ pub fn output_of(command: &mut std::process::Command) -> String {
     let (stdout, stderr) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert!(output.status.success(), "{command:?}\n{stdout}\n{stderr}");
     stdout.into_owned()
+}
+
+/// A file that lasts as long as the value does.
+pub fn file_with(content: impl AsRef<[u8]>) -> tempfile::TempPath {
+    let path = tempfile::NamedTempFile::new().unwrap().into_temp_path();
+    std::fs::write(&path, content).unwrap();
+    path
 }

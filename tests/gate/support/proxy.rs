@@ -33,6 +33,7 @@ impl Request {
     pub fn is_write(&self) -> bool {
         match self.key {
             ApiKey::ApiVersions | ApiKey::DescribeConfigs | ApiKey::ListOffsets => false,
+            ApiKey::SaslHandshake | ApiKey::SaslAuthenticate => false,
             ApiKey::Metadata => self.version < 4 || self.decoded::<MetadataRequest>().allow_auto_topic_creation,
             _ => true,
         }
@@ -99,15 +100,25 @@ impl Proxy {
     }
 
     pub fn start(kafka: &Kafka, rule: impl Fn(&mut Exchange<'_>) -> Action + Send + Sync + 'static) -> Self {
+        Self::on_slot(kafka, 0, rule)
+    }
+
+    /// In front of another listener that has no TLS.
+    pub fn on_slot(
+        kafka: &Kafka,
+        slot: u16,
+        rule: impl Fn(&mut Exchange<'_>) -> Action + Send + Sync + 'static,
+    ) -> Self {
         let listeners: Vec<_> = kafka.addresses().map(|_| listener()).collect();
         let ports = (1..)
             .zip(&listeners)
-            .map(|(broker, ours)| (kafka.port(broker, 0).into(), ours.local_addr().unwrap().port().into()));
+            .map(|(broker, ours)| (kafka.port(broker, slot).into(), ours.local_addr().unwrap().port().into()));
         let (ports, rule): (Arc<[_]>, Arc<Rule>) = (ports.collect(), Arc::new(rule));
         let requests = Arc::<Mutex<Vec<Request>>>::default();
-        let servers = (1..).zip(listeners).zip(kafka.addresses()).map(|((broker, listener), real)| {
-            let (real, ports, rule, requests) = (real.to_owned(), ports.clone(), rule.clone(), requests.clone());
-            Server::on(listener, move |client| drop(relay(client, broker, &real, &ports, &*rule, &requests)))
+        let servers = (1..).zip(listeners).map(|(broker, listener)| {
+            let (real, ports, rule, requests) =
+                (kafka.address(broker, slot), ports.clone(), rule.clone(), requests.clone());
+            Server::on(listener, move |client| drop(relay(client, broker.into(), &real, &ports, &*rule, &requests)))
         });
         Self { servers: servers.collect(), requests }
     }

@@ -1,0 +1,85 @@
+//! TLS for brokers and token services.
+
+mod certificate;
+mod identity;
+mod verifier;
+
+use std::io;
+use std::sync::Arc;
+
+use rustls::client::Resumption;
+use rustls::pki_types::{CertificateDer, ServerName};
+use rustls::sign::SingleCertAndKey;
+use rustls::{AlertDescription as Alert, CertificateError, ClientConfig, Error};
+use tokio_rustls::TlsConnector;
+
+pub use identity::Identity;
+pub use verifier::{Checks, Trust};
+
+use crate::cluster::Address;
+use crate::fault::{Cause, Step};
+use crate::limits::Limits;
+use crate::net::{self, Stream};
+use crate::refusal::TlsRefusal;
+
+pub type Certificate = CertificateDer<'static>;
+
+#[derive(Clone)]
+pub struct Tls(TlsConnector);
+
+impl Tls {
+    pub fn new(trust: Trust, checks: Checks, identity: Option<Identity>) -> Self {
+        #[allow(deprecated, reason = "it lacks post-quantum key exchange, but aws-lc would be far larger")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let verifier = verifier::Verifier::new(trust, checks, provider.signature_verification_algorithms);
+        let builder = ClientConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()
+            .expect("ring has cipher suites for TLS 1.2 and 1.3")
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(verifier));
+        let mut config = match identity {
+            // Only a resolver takes an X.509 v1 certificate.
+            Some(identity) => builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity.key))),
+            None => builder.with_no_client_auth(),
+        };
+        // A resumed session shows no certificate, and each broker's is to be checked.
+        config.resumption = Resumption::disabled();
+        Self(Arc::new(config).into())
+    }
+}
+
+/// A socket to `address`, with TLS on it if there is any.
+pub async fn connect(address: &Address, tls: Option<&Tls>, limits: Limits) -> Result<Box<dyn Stream>, Cause> {
+    let socket = net::connect(address, limits).await?;
+    let Some(Tls(connector)) = tls else { return Ok(Box::new(socket)) };
+    let name = ServerName::try_from(address.host.clone())
+        .map_err(|_| Cause::Tls(TlsRefusal::Handshake("no certificate can be for such a host name".to_owned())))?;
+    let handshake = async { connector.connect(name, socket).await.map_err(|error| cause_of(&error, Step::Tls)) };
+    Ok(Box::new(limits.bound(Step::Tls, handshake).await?))
+}
+
+/// What a failed read means. Under TLS 1.3, a refused client certificate shows only after the handshake.
+pub fn cause_of(error: &io::Error, step: Step) -> Cause {
+    let Some(error) = error.get_ref().and_then(|inner| inner.downcast_ref::<Error>()) else {
+        return Cause::Closed(step);
+    };
+    Cause::Tls(match error {
+        Error::InvalidCertificate(CertificateError::Other(other)) => match other.0.downcast_ref::<TlsRefusal>() {
+            Some(refusal) => refusal.clone(),
+            None => TlsRefusal::Handshake(error.to_string()),
+        },
+        Error::AlertReceived(
+            alert @ (Alert::BadCertificate
+            | Alert::CertificateRequired
+            | Alert::CertificateUnknown
+            | Alert::CertificateExpired
+            | Alert::CertificateRevoked
+            | Alert::UnsupportedCertificate
+            | Alert::UnknownCA),
+        ) => TlsRefusal::ClientCertificate(format!("{alert:?}")),
+        Error::InvalidMessage(_) if step == Step::Tls => return Cause::WantsNoTls,
+        // A server that is stopping says one of these.
+        Error::AlertReceived(Alert::CloseNotify | Alert::UserCanceled) => return Cause::Closed(step),
+        _ => TlsRefusal::Handshake(error.to_string()),
+    })
+}

@@ -39,6 +39,12 @@ mod files;
 mod settings;
 mod watchdog;
 
+// Only in builds for tests and for cargo-fuzz.
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
+#[cfg(test)]
+mod seeded;
+
 /// Runs the command that the process's arguments name, with the settings in its environment.
 ///
 /// It installs signal handlers and a panic hook, and may end the process, so call it from `main`.

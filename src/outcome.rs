@@ -13,6 +13,7 @@ use crate::mode::Mode;
 pub enum Purpose {
     #[default]
     Check,
+    Validate,
     Describe,
     Delete,
 }
@@ -46,6 +47,8 @@ pub struct Outcome {
     pub elapsed: Duration,
     pub cluster: Option<Cluster>,
     pub names: Vec<TopicName>,
+    /// From `validate`: each topic as a line of contract text.
+    pub understood: Option<Vec<String>>,
     /// One for each name, or none at all when the topics were not reached.
     pub states: Vec<TopicState>,
     pub findings: Vec<Finding>,

@@ -9,6 +9,7 @@ use crate::suggest::{did_you_mean, nearest};
 #[derive(Debug, PartialEq)]
 pub enum Command {
     Check,
+    Validate,
     Describe(Vec<String>, Internal),
     Delete(Vec<String>),
     Help,
@@ -23,6 +24,8 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, Strin
         ["help", ..] => Ok(Command::Help),
         ["--version" | "-V"] => Ok(Command::Version),
         [] | ["check"] => Ok(Command::Check),
+        ["validate"] => Ok(Command::Validate),
+        ["validate", _, ..] => Err("validate takes no arguments; name the files in PREFLIGHT_TOPICS_FILE".to_owned()),
         ["describe", ref rest @ ..] => {
             let internal = if rest.contains(&"--internal") { Internal::Shown } else { Internal::Hidden };
             Ok(Command::Describe(names(rest.iter().filter(|word| **word != "--internal"))?, internal))
@@ -34,7 +37,7 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, Strin
         [other, ..] => Err(format!(
             "unknown command {}{}",
             shown(other),
-            did_you_mean(nearest(other, ["check", "describe", "delete"], 2))
+            did_you_mean(nearest(other, ["check", "validate", "describe", "delete"], 2))
         )),
     }
 }

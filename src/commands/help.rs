@@ -12,6 +12,7 @@ A start-up gate for Apache Kafka: waits for the cluster and checks that the requ
 
 Commands:
   topic-preflight [check]                          Wait, check, report, exit
+  topic-preflight validate                         Read every setting and file, and print the contract; no network
   topic-preflight describe [--internal] [TOPIC...] Print the cluster's topics as a contract file
   topic-preflight delete TOPIC...                  Delete exactly these topics (dev mode)
 

@@ -5,6 +5,7 @@ mod check;
 mod delete;
 mod describe;
 mod help;
+mod validate;
 
 use std::io;
 
@@ -54,6 +55,7 @@ fn start(command: Result<Command, String>) -> io::Result<Exit> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let exit = match command {
         Some(Command::Check) => runtime.block_on(check::run(&run, mistakes)),
+        Some(Command::Validate) => validate::run(&run, mistakes),
         Some(Command::Describe(names, internal)) => runtime.block_on(describe::run(&run, &names, internal, mistakes)),
         Some(Command::Delete(names)) => runtime.block_on(delete::run(&run, &names, mistakes)),
         Some(Command::Help | Command::Version) | None => run.refuse(mistakes),
@@ -119,12 +121,15 @@ impl Run {
         match self.settings.format {
             Format::Json => Stream::Out.print(&report::json::render(outcome)),
             Format::Text => {
-                // What `describe` prints is saved as a contract, so its failures go elsewhere.
-                let stream = if exit == Exit::Settings || outcome.purpose == Purpose::Describe {
-                    Stream::Err
-                } else {
-                    Stream::Out
-                };
+                // What these two print is saved as a contract, so all else goes elsewhere.
+                Stream::Out
+                    .print(&outcome.understood.iter().flatten().flat_map(|line| [line, "\n"]).collect::<String>());
+                let stream =
+                    if exit == Exit::Settings || matches!(outcome.purpose, Purpose::Describe | Purpose::Validate) {
+                        Stream::Err
+                    } else {
+                        Stream::Out
+                    };
                 let paint =
                     if self.settings.allows_colour && stream.is_terminal() { Paint::Colour } else { Paint::Plain };
                 stream.print(&report::text::render(outcome, paint));

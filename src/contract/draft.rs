@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::syntax::{self, Medium, Statement};
 use super::value::{self, Operator};
+use super::yaml::is_yaml;
 use super::{Allowed, Contract, Key, MIN_ISR, Requirement, Span, Topic, TopicName};
 use crate::mistake::{Mistakes, Place};
 
@@ -16,6 +17,7 @@ pub struct Draft<'m> {
     topics: Vec<Topic>,
     by_collision_form: HashMap<String, usize>,
     defaults: Vec<Requirement>,
+    mentions: usize,
     is_past_limit: bool,
 }
 
@@ -35,6 +37,7 @@ impl<'m> Draft<'m> {
             topics: Vec::new(),
             by_collision_form: HashMap::new(),
             defaults: Vec::new(),
+            mentions: 0,
             is_past_limit: false,
         }
     }
@@ -44,7 +47,28 @@ impl<'m> Draft<'m> {
         self.is_past_limit || self.mistakes.is_full()
     }
 
-    pub fn add_text(&mut self, text: &str, source: &Place, medium: Medium) {
+    /// How many times a topic has been named so far.
+    pub fn mentions(&self) -> usize {
+        self.mentions
+    }
+
+    /// Contract text, or in a file Strimzi's YAML or JSON too.
+    pub fn add(&mut self, text: &str, source: &Place, medium: Medium) {
+        match medium {
+            Medium::File if is_yaml(text) => self.add_yaml(text, source),
+            Medium::File if text.starts_with("```") || text.starts_with("//") => {
+                let cause = "begins with a Markdown fence or a `//` comment; remove it, and use `#` for comments";
+                self.mistakes.add(&source.at_line(1), cause);
+            }
+            Medium::Variable if is_yaml(text) && text.contains("KafkaTopic") => {
+                self.mistakes
+                    .add(source, "holds a manifest; mount it as a file, and name that in PREFLIGHT_TOPICS_FILE");
+            }
+            _ => self.add_text(text, source, medium),
+        }
+    }
+
+    pub(super) fn add_text(&mut self, text: &str, source: &Place, medium: Medium) {
         let mut owner = None;
         for (place, statement) in syntax::statements(text, source, medium) {
             match statement {
@@ -85,6 +109,7 @@ impl<'m> Draft<'m> {
     }
 
     pub(super) fn topic(&mut self, name: Result<TopicName, String>, place: &Place) -> Owner {
+        self.mentions += 1;
         let Some(name) = self.mistakes.take(place, name) else {
             return Owner::Refused;
         };

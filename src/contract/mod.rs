@@ -5,10 +5,14 @@ mod draft;
 mod key;
 mod name;
 mod number;
+#[cfg(test)]
+mod properties;
+mod strimzi;
 mod syntax;
 #[cfg(test)]
 pub mod tests;
 mod value;
+mod yaml;
 
 use std::fmt;
 

@@ -47,7 +47,7 @@ pub fn statements<'a>(
 /// A value as the scanner reads it back.
 pub fn spell_value(value: &str) -> Cow<'_, str> {
     let is_bare = !value.contains(|c: char| ends_value(c) || "\"'[".contains(c))
-        && !value.starts_with(['=', '<', '>'])
+        && !value.starts_with(['=', '<', '>', '!'])
         && !value.ends_with(',');
     match is_bare {
         true => value.into(),
@@ -147,8 +147,10 @@ impl<'a> Scanner<'a> {
     fn word(&mut self) {
         let lacks_unit = std::mem::take(&mut self.lacks_unit);
         if self.rest.starts_with(QUOTES) {
-            let name = self.enclosed(":").and_then(TopicName::new);
-            return self.topic(name);
+            return match self.enclosed(":") {
+                Ok(item) if item.contains(':') && !item.contains(ends_value) => self.quoted_short_form(item),
+                name => self.topic(name.and_then(TopicName::new)),
+            };
         }
         let word = self.take_until(|c| ends_word(c) || ":=<>!".contains(c));
         if self.rest.starts_with(['=', '<', '>', '!']) {
@@ -163,6 +165,17 @@ impl<'a> Scanner<'a> {
             }
         });
         self.topic(name);
+    }
+
+    /// An item of a pasted list, such as `["a:1:1", "b:2:1"]`.
+    fn quoted_short_form(&mut self, item: &'a str) {
+        let (name, fields) = item.split_at(item.find(':').unwrap_or(0));
+        let after = std::mem::replace(&mut self.rest, fields);
+        self.topic(TopicName::new(name));
+        if !self.rest.is_empty() {
+            self.refuse(format!("{} holds more than one topic; give each its own quotes", cited(item)));
+        }
+        self.rest = after;
     }
 
     /// The text inside the quotes or brackets that open here. A separator or one of `followers` comes next.

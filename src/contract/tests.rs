@@ -7,7 +7,7 @@ pub fn read(text: &str, defaults: &str, medium: Medium) -> Result<Contract, Stri
     let mut mistakes = Mistakes::default();
     let mut draft = Draft::new(&mut mistakes);
     draft.add_defaults(defaults, &Place::new("defaults"));
-    draft.add_text(text, &Place::new("text"), medium);
+    draft.add(text, &Place::new("text"), medium);
     let contract = draft.finish();
     let mistakes: Vec<_> = mistakes.into_vec().iter().map(ToString::to_string).collect();
     if mistakes.is_empty() { Ok(contract) } else { Err(mistakes.join("\n")) }
@@ -33,6 +33,7 @@ fn each_form_is_understood() {
         ("a retention.ms>=7d retention.ms=-1", "a retention.ms=-1"),
         ("a cleanup.policy=[delete, compact]", "a cleanup.policy=compact,delete"),
         ("a access=write access=read preallocate=TRUE", "a access=read,write preallocate=true"),
+        ("a vendor.note=[!x]", "a vendor.note=\"!x\""),
         ("a vendor.note='two words'", "a vendor.note=\"two words\""),
         ("'123' \"compact\" \"partitions\":2", "\"123\"; \"compact\"; \"partitions\" partitions=2"),
         ("a retention.ms=8.64e+07 max.message.bytes=1.048576e+06", "a max.message.bytes=1048576 retention.ms=86400000"),

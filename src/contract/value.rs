@@ -75,6 +75,9 @@ fn read(key: &Key, kind: Kind, operator: Operator, text: &str) -> Result<Allowed
             Allowed::Set(chosen?)
         }
         Kind::List if items(text).any(str::is_empty) => return Err("has an empty item".into()),
+        Kind::List if items(text).any(|item| item.contains(['"', '\''])) => {
+            return Err("has a quote inside an item".into());
+        }
         Kind::List => Allowed::Set(items(text).map(free_text).collect::<Result<_, _>>()?),
         Kind::Label if !text.chars().all(super::name::is_name_character) => {
             return Err("may hold only A-Z a-z 0-9 . _ -".into());
@@ -157,6 +160,8 @@ pub fn both(key: &Key, first: &Allowed, second: &Allowed) -> Option<Allowed> {
     match joint {
         Whole(span) if span.is_empty() => None,
         Real { min, max } if min > max => None,
+        // As `=` would have been read, since that is how it is printed.
+        _ if key.kind() == Kind::Vendor => Some(joint.exact().map_or(joint, Text)),
         _ => Some(joint),
     }
 }

@@ -20,6 +20,7 @@ struct Report<'a> {
     findings: Vec<Entry<'a>>,
     changes: Vec<Change<'a>>,
     notes: Vec<String>,
+    contract: Option<&'a [String]>,
 }
 
 #[derive(Serialize)]
@@ -96,6 +97,7 @@ pub fn render(outcome: &Outcome) -> String {
         findings: outcome.findings.iter().chain(&outcome.mendable).map(|finding| entry(finding, outcome)).collect(),
         changes: changes.collect(),
         notes: outcome.notes(),
+        contract: outcome.understood.as_deref(),
     };
     let json = serde_json::to_string(&report).expect("plain structures always serialize");
     // JSON allows these as they are, but a terminal acts on them.

@@ -22,6 +22,10 @@ pub fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> (&'static str, St
         (Purpose::Delete, _, true) => "gone",
         (Purpose::Delete, Exit::Ready, false) => "would be gone",
         (Purpose::Delete, ..) => "not deleted",
+        (Purpose::Validate, exit, _) => {
+            let word = if exit == Exit::Ready { "valid" } else { "not valid" };
+            return (word, format!("{}; nothing was contacted", counted(verdicts.len(), "topic")));
+        }
         (Purpose::Describe, ..) => "not described",
     };
     let waited = match outcome.elapsed.as_secs_f64() {

@@ -3,6 +3,7 @@
 pub mod addresses;
 pub mod client;
 mod environment;
+mod folders;
 mod scalar;
 mod topics;
 mod variables;
@@ -24,6 +25,7 @@ use crate::gate::{Policy, Timeout};
 use crate::kafka::Endpoint;
 use crate::mistake::Mistakes;
 use crate::mode::Mode;
+use crate::outcome::Caller;
 use crate::report::Format;
 
 /// What every command needs, even to report a mistake. Reading these touches no file.
@@ -68,6 +70,11 @@ impl Settings {
             contract.cap_replicas(cap);
         }
         contract
+    }
+
+    /// Reads every connection setting, as `endpoint` does, but needs no address.
+    pub fn caller(&self, mistakes: &mut Mistakes) -> Caller {
+        client::endpoint(&self.environment, self.files, client::Need::NoAddress, mistakes).caller
     }
 
     pub fn endpoint(&self, mistakes: &mut Mistakes) -> Endpoint {

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::folders::files_of;
 use super::scalar::bare;
 use super::variables::Variables;
 use crate::contract::{Contract, Draft, Medium};
@@ -14,14 +15,11 @@ pub fn contract(variables: &Variables, files: Files, mistakes: &mut Mistakes) ->
     let mut draft = Draft::new(mistakes);
     draft.add_defaults(defaults.exact.as_deref().unwrap_or_default(), &defaults.place);
     if topics.given().is_some() {
-        draft.add_text(topics.exact.as_deref().unwrap_or_default(), &topics.place, Medium::Variable);
+        draft.add(topics.exact.as_deref().unwrap_or_default(), &topics.place, Medium::Variable);
     }
     let paths = topics_file.given().unwrap_or_default().split([',', '\n']).map(bare);
     for path in paths.filter(|path| !path.is_empty()) {
-        match refuse_placeholder(path).and_then(|()| files.text(Path::new(path))) {
-            Ok(text) => draft.add_text(&text, &Place::new(path), Medium::File),
-            Err(why) => draft.mistakes.add(&topics_file.place, format!("{path} {why}")),
-        }
+        add_path(&mut draft, path, files).unwrap_or_else(|why| draft.mistakes.add(&topics_file.place, why));
     }
     let contract = draft.finish();
     if contract.topics.is_empty() && mistakes.count() == before {
@@ -36,4 +34,24 @@ pub fn contract(variables: &Variables, files: Files, mistakes: &mut Mistakes) ->
         }
     }
     contract
+}
+
+fn add_path(draft: &mut Draft<'_>, path: &str, files: Files) -> Result<(), String> {
+    refuse_placeholder(path)?;
+    let before = (draft.mentions(), draft.mistakes.count());
+    for file in files_of(Path::new(path))? {
+        if draft.is_abandoned() {
+            return Ok(());
+        }
+        let name = file.display().to_string();
+        match files.text(&file) {
+            Ok(text) => draft.add(&text, &Place::new(&name), Medium::File),
+            Err(why) => draft.mistakes.add(&Place::new("PREFLIGHT_TOPICS_FILE"), format!("{name} {why}")),
+        }
+    }
+    // Beside other sources, an empty mount would be a false pass.
+    match (draft.mentions(), draft.mistakes.count()) == before && !draft.is_abandoned() {
+        true => Err(format!("{path} names no topic")),
+        false => Ok(()),
+    }
 }

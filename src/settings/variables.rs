@@ -34,7 +34,7 @@ macro_rules! declare {
 
 declare! {
     topics: "PREFLIGHT_TOPICS" = "", "The contract: the required topics";
-    topics_file: "PREFLIGHT_TOPICS_FILE" = "", "Contract files, comma-separated. Adds to `PREFLIGHT_TOPICS`";
+    topics_file: "PREFLIGHT_TOPICS_FILE" = "", "Files or folders, comma-separated: contract text or Strimzi `KafkaTopic` YAML. Adds to `PREFLIGHT_TOPICS`";
     defaults: "PREFLIGHT_DEFAULTS" = "", "Requirements for every topic that does not state that key";
     mode: "PREFLIGHT_MODE" = "prod", "`prod` only reads. `dev` creates and repairs topics. `dry-run` shows what `dev` would do";
     timeout: "PREFLIGHT_TIMEOUT" = "60s", "Deadline for the whole run. `once`: no waiting, and 60s at most. `forever`: none";

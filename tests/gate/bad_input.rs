@@ -38,6 +38,7 @@ fn a_bad_contract_is_refused() {
         ("a segment.bytes=2GiB", "above 2147483647"),
         ("a retention.ms=9223372036854775808", "above 9223372036854775807"),
         ("a:1:2:3", "is above replicas"),
+        ("a leader.replication.throttled.replicas=[a'b,c\"d]", "a quote inside an item"),
         ("a partitions>6", "not one of =, >= and <="),
         ("a:1:1:1:1", "does not fit"),
         ("${TOPIC}", "unexpanded placeholder"),

@@ -80,6 +80,10 @@ fn a_key_or_store_that_cannot_be_used_is_named_before_any_connection() {
         gate.env("KAFKA_SSL_KEY_LOCATION", made(key)).refuses("KAFKA_SSL_KEY_LOCATION", cause);
     }
     with_certificate.refuses("KAFKA_SSL_CERTIFICATE_LOCATION", "ssl.key.location is not set");
+    let quoted = base.clone().env("KAFKA_SSL_TRUSTSTORE_PASSWORD", format!("'{STORE_PASSWORD}'"));
+    quoted
+        .env("KAFKA_SSL_TRUSTSTORE_LOCATION", made("trust.jks"))
+        .refuses("KAFKA_SSL_TRUSTSTORE_LOCATION", "has quotes");
     let cut_short = file_with(&std::fs::read(made("trust.jks")).unwrap()[..200]);
     for (store, cause) in [
         (made("trust.jks"), "password is wrong"),

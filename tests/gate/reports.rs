@@ -43,7 +43,7 @@ fn the_json_report_has_every_field() {
         "findings": [{"severity": "error", "code": "mismatch", "topic": "fields", "partitions": null, "broker": null,
             "key": "partitions", "expected": ">=12", "actual": "3", "source": null,
             "message": "has 3 partitions, needs at least 12", "hint": null}],
-        "changes": [], "notes": [],
+        "changes": [], "notes": [], "contract": null,
     });
     assert_eq!(report, expected);
 }

@@ -23,6 +23,9 @@ pub fn parse(text: &str) -> Result<Jaas, &'static str> {
             return Err("has an option that is not key=\"value\"; a quote inside a value needs a backslash");
         }
         options.push((key.to_owned(), scanner.value()?));
+        if options.len() > 100 {
+            return Err("is past the limit of 100 options");
+        }
     }
     if !scanner.is_done() {
         return Err("goes on after its `;`; a client takes one login module, and values go in quotes");

@@ -18,6 +18,8 @@ pub const NAME_CHECK: &str = "ssl.endpoint.identification.algorithm";
 /// What a JAAS option's name has in front, among the properties.
 pub const JAAS: &str = "jaas:";
 
+const MOST_PROPERTIES: usize = 500;
+
 #[derive(Clone, Copy, Eq, Ord, PartialEq, PartialOrd)]
 enum Layer {
     File,
@@ -80,6 +82,10 @@ impl<'a> Lookup<'a> {
             let name = entry.key.to_ascii_lowercase();
             if !is_ours(&name) {
                 continue;
+            }
+            if lookup.stated.len() == MOST_PROPERTIES {
+                lookup.mistakes.add(&place, format!("is past the limit of {MOST_PROPERTIES} connection properties"));
+                break;
             }
             if name != entry.key {
                 lookup.mistakes.add(&place, "has capitals in its property's name, so a Kafka client would ignore it");

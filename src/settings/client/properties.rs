@@ -12,11 +12,11 @@ pub struct Entry {
 const BLANKS: [char; 3] = [' ', '\t', '\x0c'];
 
 /// White space after a value is dropped unless it is escaped, as Kafka's clients drop it.
-pub fn parse(text: &str) -> Vec<Entry> {
-    let text = text.replace("\r\n", "\n");
-    let mut lines = (1..).zip(text.split(['\n', '\r']).map(|line| line.trim_start_matches(BLANKS)));
-    let mut entries = Vec::new();
-    while let Some((line, mut part)) = lines.find(|(_, line)| !line.is_empty() && !line.starts_with(['#', '!'])) {
+pub fn parse(text: &str) -> impl Iterator<Item = Entry> {
+    let lines = text.split('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));
+    let mut lines = (1..).zip(lines.map(|line| line.trim_start_matches(BLANKS)));
+    std::iter::from_fn(move || {
+        let (line, mut part) = lines.find(|(_, line)| !line.is_empty() && !line.starts_with(['#', '!']))?;
         let mut whole = String::new();
         while ends_in_escape(part) {
             whole += &part[..part.len() - 1];
@@ -25,9 +25,8 @@ pub fn parse(text: &str) -> Vec<Entry> {
         whole += part;
         let (key, value) = split(&whole);
         let key = unescape(key).unwrap_or_default();
-        entries.push(Entry { line, key, value: unescape(value), has_escapes: value.contains('\\') });
-    }
-    entries
+        Some(Entry { line, key, value: unescape(value), has_escapes: value.contains('\\') })
+    })
 }
 
 fn ends_in_escape(text: &str) -> bool {
@@ -72,8 +71,7 @@ fn unescape(text: &str) -> Result<String, ()> {
 #[test]
 fn the_whole_syntax_is_read() {
     let text = "# note \\\n a = 1 \r\n!x=y\nb:2\rc 3\nd\\=e\\ f=\\ x\\ \ng=one, \\\n   #two\\\\\nh\ni=\\u00e9\\ud83d\\ude00\\t\\q#\nj==\\";
-    let read: Vec<_> =
-        parse(text).into_iter().map(|one| format!("{} {}|{}", one.line, one.key, one.value.unwrap())).collect();
+    let read: Vec<_> = parse(text).map(|one| format!("{} {}|{}", one.line, one.key, one.value.unwrap())).collect();
     assert_eq!(read, ["2 a|1", "4 b|2", "5 c|3", "6 d=e f| x ", "7 g|one, #two\\", "9 h|", "10 i|é😀\tq#", "11 j|="]);
-    assert_eq!(parse(r"path=C:\users\me")[0].value, Err(()));
+    assert_eq!(parse(r"path=C:\users\me").next().unwrap().value, Err(()));
 }

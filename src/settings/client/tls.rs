@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::lookup::{Given, Lookup, NAME_CHECK, about_file};
-use crate::credentials::{Passwords, Store, Wanted};
+use crate::credentials::{Passwords, Secret, Store, Wanted};
 use crate::settings::scalar;
 use crate::tls::{Certificate, Checks, Identity};
 
@@ -86,7 +86,12 @@ fn open(lookup: &mut Lookup<'_>, given: &Given, passwords: Passwords<'_>, wanted
         false => Ok(given.exact().as_bytes().to_vec()),
     };
     let store = bytes.and_then(|bytes| Store::open(&bytes, passwords, wanted));
-    store.map_err(|why| refuse_content(lookup, given, &why)).ok()
+    let is_wrapped = |password: &&Secret| scalar::bare(password.expose()) != password.expose();
+    let aside = match [passwords.store, passwords.key].iter().flatten().any(is_wrapped) {
+        true => " (the password has quotes or white space round it, which are kept)",
+        false => "",
+    };
+    store.map_err(|why| refuse_content(lookup, given, &(why + aside))).ok()
 }
 
 fn refuse_content(lookup: &mut Lookup<'_>, given: &Given, why: &str) {

@@ -67,6 +67,11 @@ impl Gate {
         self.under(&["sh", "-c", script, "sh"])
     }
 
+    /// An allocation past the cap aborts the gate, which no test takes for a documented exit.
+    pub fn capped(self, mebibytes: usize) -> Self {
+        self.in_shell(&format!("ulimit -d {} && ulimit -t 60 && exec \"$@\"", mebibytes << 10))
+    }
+
     pub fn under(mut self, program: &[&str]) -> Self {
         self.wrapper.splice(..0, program.iter().map(Into::into));
         self
@@ -223,4 +228,9 @@ impl fmt::Display for Ran {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "exit {}\n-- stdout\n{}-- stderr\n{}", self.code.unwrap_or(-1), self.stdout, self.stderr)
     }
+}
+
+/// `validate` of these files or folders.
+pub fn validate(paths: impl AsRef<OsStr>) -> Gate {
+    Gate::bare().args(&["validate"]).env("PREFLIGHT_TOPICS_FILE", paths)
 }

@@ -11,7 +11,7 @@ pub mod web;
 use std::time::{Duration, Instant};
 
 pub use cluster::{Kafka, NAMED, NOWHERE, SASL, TLS, main_cluster, other_cluster};
-pub use gate::{Gate, Ran, dev, gate};
+pub use gate::{Gate, Ran, dev, gate, validate};
 pub use proxy::{Action, Proxy};
 
 /// Polls until `holds`. The limit is only there so that a broken test ends.

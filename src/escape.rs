@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 /// Spells out whatever could move a cursor, start a line, reorder text or hide in it.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.chars().any(is_unprintable) {
+    if !text.chars().any(is_unprintable) && !text.contains("##") {
         return Cow::Borrowed(text);
     }
     let mut shown = String::with_capacity(text.len() + 8);
@@ -15,7 +15,15 @@ pub fn printable(text: &str) -> Cow<'_, str> {
             shown.push(c);
         }
     }
-    Cow::Owned(shown)
+    Cow::Owned(defuse(shown, r"#\#"))
+}
+
+/// GitHub's and Azure's runners obey `##[command]` and `##vso[command]` anywhere in a line of output.
+pub fn defuse(text: String, spelled: &str) -> String {
+    match text.contains("##") {
+        true => text.replace("##[", &format!("{spelled}[")).replace("##vso[", &format!("{spelled}vso[")),
+        false => text,
+    }
 }
 
 pub fn is_unprintable(c: char) -> bool {

@@ -12,6 +12,9 @@ pub enum Exit {
     Refused = 4,
     /// A fault in the gate itself.
     Internal = 70,
+    /// Of the command after `--`.
+    NotRunnable = 126,
+    NotFound = 127,
     Interrupted = 130,
     Terminated = 143,
 }

@@ -30,6 +30,7 @@ mod http;
 mod kafka;
 mod limits;
 mod net;
+mod server;
 mod tls;
 
 // The process.

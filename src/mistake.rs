@@ -23,6 +23,12 @@ impl Place {
         Self { source: self.source.clone(), line: Some(line) }
     }
 
+    /// The file and the line, unless it is a variable.
+    pub fn in_file(&self) -> Option<(&str, usize)> {
+        Some((&*self.source, self.line?))
+            .filter(|(source, _)| !["PREFLIGHT_TOPICS", "PREFLIGHT_DEFAULTS"].contains(source))
+    }
+
     pub fn source(&self) -> &str {
         &self.source
     }

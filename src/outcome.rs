@@ -78,7 +78,12 @@ pub struct Verdict<'a> {
 
 impl Outcome {
     pub fn exit(&self) -> Exit {
-        self.signal.unwrap_or_else(|| Exit::gravest(self.findings.iter().map(|finding| finding.exit(self.strictness))))
+        let by_findings = || Exit::gravest(self.findings.iter().map(|finding| finding.exit(self.strictness)));
+        match self.signal.unwrap_or_else(by_findings) {
+            // Before its first answer, a check has no finding, and has not passed either.
+            Exit::Ready if self.cluster.is_none() && self.purpose != Purpose::Validate => Exit::Unavailable,
+            exit => exit,
+        }
     }
 
     /// Only after a look at the cluster in which everything held.

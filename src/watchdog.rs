@@ -29,6 +29,7 @@ pub struct Watchdog {
 struct Shared {
     interrupted: Arc<AtomicBool>,
     terminated: Arc<AtomicBool>,
+    is_leaving: Arc<AtomicBool>,
     signalled: Notify,
     orders: Mutex<Orders>,
 }
@@ -37,6 +38,7 @@ struct Shared {
 struct Orders {
     deadline: Option<Instant>,
     verdict: Option<Exit>,
+    on_signal: Option<Exit>,
 }
 
 impl Watchdog {
@@ -50,6 +52,7 @@ impl Watchdog {
         let (bell, ear) = UnixStream::pair()?;
         let shared = Arc::<Shared>::default();
         for (signal, flag) in [(SIGINT, &shared.interrupted), (SIGTERM, &shared.terminated)] {
+            signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, shared.is_leaving.clone())?;
             signal_hook::flag::register(signal, flag.clone())?;
             pipe::register(signal, bell.try_clone()?)?;
         }
@@ -66,6 +69,18 @@ impl Watchdog {
     /// From here on the code stands, even if the report cannot be written.
     pub fn set_verdict(&self, verdict: Exit) {
         self.shared.orders().verdict = Some(verdict);
+    }
+
+    /// For a command whose normal end is a signal.
+    pub fn exit_on_signal_with(&self, exit: Exit) {
+        self.shared.orders().on_signal = Some(exit);
+    }
+
+    /// Before `exec`, which would lose a signal that was only noted. Gives one that came already, and
+    /// from here on the handler itself ends the process.
+    pub fn leave(&self) -> Option<Exit> {
+        self.shared.is_leaving.store(true, Ordering::SeqCst);
+        self.shared.signal()
     }
 
     pub async fn signal(&self) -> Exit {
@@ -94,9 +109,9 @@ impl Shared {
             if let Some(signal) = self.signal() {
                 self.signalled.notify_one();
                 thread::sleep(AFTER_SIGNAL);
-                exit(signal.code().into());
+                exit(self.orders().on_signal.unwrap_or(signal).code().into());
             }
-            let Orders { deadline, verdict } = *self.orders();
+            let Orders { deadline, verdict, .. } = *self.orders();
             let left = deadline.map(|deadline| (deadline + AFTER_DEADLINE).saturating_duration_since(Instant::now()));
             if left == Some(Duration::ZERO) {
                 end_overrun(verdict);

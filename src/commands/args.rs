@@ -3,12 +3,16 @@
 use std::ffi::OsString;
 
 use super::describe::Internal;
+use super::probe::ROUTES;
 use crate::escape::cited;
 use crate::suggest::{did_you_mean, nearest};
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
-    Check,
+    /// With the command after `--`, or nothing.
+    Check(Vec<OsString>),
+    Watch,
+    Probe(&'static str),
     Validate,
     Describe(Vec<String>, Internal),
     Delete(Vec<String>),
@@ -16,14 +20,34 @@ pub enum Command {
     Version,
 }
 
-pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, String> {
+pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Command, String> {
+    let mut has_dashes = false;
+    let ours = arguments.by_ref().take_while(|word| {
+        has_dashes = word == "--";
+        !has_dashes
+    });
+    match (own_words(ours)?, arguments.collect::<Vec<_>>()) {
+        (command, _) if !has_dashes || command == Command::Help => Ok(command),
+        (Command::Check(_), then) if !then.is_empty() => Ok(Command::Check(then)),
+        (Command::Check(_), _) => Err("`--` needs a command after it".to_owned()),
+        _ => Err("only check takes a command after `--`".to_owned()),
+    }
+}
+
+fn own_words(arguments: impl Iterator<Item = OsString>) -> Result<Command, String> {
     let words: Vec<_> = arguments.map(|word| word.to_string_lossy().into_owned()).collect();
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     match words[..] {
         _ if words.contains(&"--help") || words.contains(&"-h") => Ok(Command::Help),
         ["help", ..] => Ok(Command::Help),
         ["--version" | "-V"] => Ok(Command::Version),
-        [] | ["check"] => Ok(Command::Check),
+        [] | ["check"] => Ok(Command::Check(Vec::new())),
+        ["watch"] => Ok(Command::Watch),
+        ["probe"] => Ok(Command::Probe(ROUTES[0])),
+        ["probe", ref rest @ ..] => {
+            let route = ROUTES.into_iter().find(|route| rest == [*route]);
+            route.map(Command::Probe).ok_or_else(|| format!("probe takes one of {}", ROUTES.join(", ")))
+        }
         ["validate"] => Ok(Command::Validate),
         ["validate", _, ..] => Err("validate takes no arguments; name the files in PREFLIGHT_TOPICS_FILE".to_owned()),
         ["describe", ref rest @ ..] => {
@@ -32,12 +56,12 @@ pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, Strin
         }
         ["delete"] => Err("delete needs the exact name of each topic; it never reads the contract".to_owned()),
         ["delete", ref rest @ ..] => Ok(Command::Delete(names(rest.iter())?)),
-        ["check", extra, ..] => Err(unexpected(extra)),
+        ["check" | "watch", extra, ..] => Err(unexpected(extra)),
         [other, ..] if other.starts_with('-') => Err(unexpected(other)),
         [other, ..] => Err(format!(
             "unknown command {}{}",
             shown(other),
-            did_you_mean(nearest(other, ["check", "validate", "describe", "delete"], 2))
+            did_you_mean(nearest(other, ["check", "validate", "describe", "delete", "watch", "probe"], 2))
         )),
     }
 }

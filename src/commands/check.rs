@@ -1,40 +1,72 @@
-//! `check`: the gate.
+//! `check`: the gate, and the command that may follow it.
+
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::os::unix::process::CommandExt;
 
 use super::Run;
+use crate::console::Stream;
 use crate::contract::Contract;
+use crate::escape::printable;
 use crate::exit::Exit;
-use crate::gate::{self, Mender, Observer};
+use crate::gate::{self, Look, Mender, Observer};
 use crate::kafka::{Reader, Validator, Writer};
 use crate::mistake::Mistakes;
 use crate::mode::Permit;
+use crate::net::describe;
 use crate::outcome::Outcome;
 
-pub async fn run(run: &Run, mut mistakes: Mistakes) -> Exit {
+/// `then` is the command after `--`, if there is one.
+pub async fn run(run: &Run, then: &[OsString], mut mistakes: Mistakes) -> Exit {
+    if !then.is_empty() {
+        run.refuse_dry_run("a command after `--`", &mut mistakes);
+    }
     let (contract, endpoint) = (run.settings.contract(&mut mistakes), run.settings.endpoint(&mut mistakes));
     if mistakes.count() > 0 {
         return run.refuse(mistakes);
     }
-    let reader = Reader::new(endpoint, run.limits());
-    run.report(&pass_gate(run, &contract, &reader).await)
+    let outcome = pass_gate(run, &contract, &Reader::new(endpoint, run.limits()), |_| {}).await;
+    if !then.is_empty() && outcome.is_ready() {
+        // If the report blocks, exit 0 would say that the command had run.
+        run.watchdog.set_verdict(Exit::NotRunnable);
+        run.print(&outcome);
+        return run.watchdog.leave().unwrap_or_else(|| hand_over(run, then));
+    }
+    run.report(&outcome)
 }
 
-async fn pass_gate(run: &Run, contract: &Contract, reader: &Reader) -> Outcome {
+/// Returns only if the command could not take this process's place.
+fn hand_over(run: &Run, command: &[OsString]) -> Exit {
+    let error = std::process::Command::new(&command[0]).args(&command[1..]).exec();
+    let message = format!("the gate passed, but {} could not be run: {}", command[0].display(), describe(&error));
+    let message = format!("error: {}\n", printable(&crate::escape::clipped(&message, 400)));
+    run.leave_reason(&message);
+    Stream::Err.print(&message);
+    if error.kind() == ErrorKind::NotFound { Exit::NotFound } else { Exit::NotRunnable }
+}
+
+/// `note` is shown each attempt.
+pub async fn pass_gate(run: &Run, contract: &Contract, reader: &Reader, note: impl Fn(&Look)) -> Outcome {
     let observer = Observer { reader, contract, rules: &run.settings.rules };
+    let noted = |look: Look| {
+        note(&look);
+        look
+    };
     let mut changes = Vec::new();
     let mut ending = match run.permit() {
-        Permit::ReadOnly => run.wait(async || observer.look().await).await,
+        Permit::ReadOnly => run.wait(async || noted(observer.look().await)).await,
         Permit::Validate(permit) => {
             let validator = Validator::new(reader, permit);
             let attempt = async || {
                 let (look, judged) = gate::rehearse(&observer, &validator).await;
                 changes = judged;
-                look
+                noted(look)
             };
             run.wait(attempt).await
         }
         Permit::Write(permit) => {
             let mut mender = Mender::new(contract, Writer::new(reader, permit));
-            let ending = run.wait(async || mender.attempt(async || observer.look().await).await).await;
+            let ending = run.wait(async || noted(mender.attempt(async || observer.look().await).await)).await;
             changes = mender.into_changes();
             ending
         }

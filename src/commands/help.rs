@@ -12,6 +12,9 @@ A start-up gate for Apache Kafka: waits for the cluster and checks that the requ
 
 Commands:
   topic-preflight [check]                          Wait, check, report, exit
+  topic-preflight [check] -- CMD ARGS...           The same, then become CMD
+  topic-preflight watch                            The same, then keep checking and serve HTTP, as a sidecar
+  topic-preflight probe [startup|ready|live]       Ask the watch on this host
   topic-preflight validate                         Read every setting and file, and print the contract; no network
   topic-preflight describe [--internal] [TOPIC...] Print the cluster's topics as a contract file
   topic-preflight delete TOPIC...                  Delete exactly these topics (dev mode)
@@ -32,6 +35,7 @@ const EXIT_CODES: &str = "
 Exit codes:
   0 ready            1 the contract does not hold      2 bad settings      3 not available in time
   4 refused          70 a fault in the gate itself     130, 143 SIGINT, SIGTERM
+  126, 127 CMD could not be run, or was not found
 ";
 
 pub fn text() -> String {

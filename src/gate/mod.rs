@@ -57,7 +57,7 @@ impl Policy {
 }
 
 /// What one attempt came to.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Look {
     /// Nothing when a request went unanswered.
     pub cluster: Option<Cluster>,

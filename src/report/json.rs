@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::hints::{cost, hint};
 use crate::cluster::Source;
-use crate::escape::is_unprintable;
+use crate::escape::{defuse, is_unprintable};
 use crate::finding::{Finding, Problem, Severity};
 use crate::outcome::{Outcome, Status};
 
@@ -108,7 +108,7 @@ pub fn render(outcome: &Outcome) -> String {
             false => safe.push(c),
         }
     }
-    safe + "\n"
+    defuse(safe, r"#\u0023") + "\n"
 }
 
 fn entry<'a>(finding: &'a Finding, outcome: &Outcome) -> Entry<'a> {

@@ -1,10 +1,13 @@
 //! An outcome in each of the forms that it is read in. Nothing here prints.
 
 pub mod description;
+pub mod github;
 mod hints;
 pub mod json;
+pub mod metrics;
 mod remedies;
 mod summary;
+pub mod termination;
 pub mod text;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -12,8 +15,10 @@ pub enum Format {
     #[default]
     Text,
     Json,
+    /// Text, and workflow annotations.
+    Github,
 }
 
 impl Format {
-    pub const NAMES: [(&str, Self); 2] = [("text", Self::Text), ("json", Self::Json)];
+    pub const NAMES: [(&str, Self); 3] = [("text", Self::Text), ("json", Self::Json), ("github", Self::Github)];
 }

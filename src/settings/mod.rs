@@ -8,7 +8,8 @@ mod scalar;
 mod topics;
 mod variables;
 
-use std::time::Instant;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use tracing::level_filters::LevelFilter;
 
@@ -27,6 +28,7 @@ use crate::mistake::Mistakes;
 use crate::mode::Mode;
 use crate::outcome::Caller;
 use crate::report::Format;
+use crate::server::Listen;
 
 /// What every command needs, even to report a mistake. Reading these touches no file.
 pub struct Settings {
@@ -37,6 +39,9 @@ pub struct Settings {
     pub format: Format,
     pub log: LevelFilter,
     pub allows_colour: bool,
+    pub termination_log: PathBuf,
+    pub listen: Listen,
+    pub watch_interval: Duration,
     replica_cap: Option<usize>,
     files: Files,
     variables: Variables,
@@ -57,6 +62,9 @@ impl Settings {
             format: variables.output.read(mistakes, |text| scalar::word(text, &Format::NAMES)),
             log: variables.log.read(mistakes, |text| log_level(text).map(Some)).unwrap_or(LevelFilter::INFO),
             allows_colour: environment.ambient("NO_COLOR").is_none() && environment.ambient("TERM") != Some("dumb"),
+            termination_log: variables.termination_log.read(mistakes, |path| Ok(path.into())),
+            listen: variables.listen.read(mistakes, listen),
+            watch_interval: variables.watch_interval.read(mistakes, scalar::positive_duration),
             replica_cap: variables.dev_max_replicas.read(mistakes, |text| scalar::count(text).map(Some)),
             files: Files { deadline: policy.timeout.duration().map(|timeout| started + timeout) },
             variables,
@@ -75,6 +83,11 @@ impl Settings {
     /// Reads every connection setting, as `endpoint` does, but needs no address.
     pub fn caller(&self, mistakes: &mut Mistakes) -> Caller {
         client::endpoint(&self.environment, self.files, client::Need::NoAddress, mistakes).caller
+    }
+
+    /// Like `endpoint`, for a later reading of the files, with a deadline of its own.
+    pub fn endpoint_by(&self, deadline: Instant, mistakes: &mut Mistakes) -> Endpoint {
+        client::endpoint(&self.environment, Files { deadline: Some(deadline) }, client::Need::Address, mistakes)
     }
 
     pub fn endpoint(&self, mistakes: &mut Mistakes) -> Endpoint {
@@ -140,6 +153,22 @@ fn excuse(text: &str) -> Result<Excuse, String> {
         Ok(key) => Ok(Excuse::Key(key)),
         Err(why) => Err(format!("{why}. The codes no-leader, leader-unreachable and below-min-isr are allowed too")),
     })
+}
+
+fn listen(text: &str) -> Result<Listen, String> {
+    let (host, port) = text.rsplit_once(':').unwrap_or(("", text));
+    let host = match host {
+        "" => Some(None),
+        "localhost" => Some(Some([127, 0, 0, 1].into())),
+        _ => format!("{host}:1").parse::<std::net::SocketAddr>().ok().map(|address| Some(address.ip())),
+    };
+    match (host, port.parse()) {
+        (Some(host), Ok(port @ 1..)) => Ok(Listen { host, port }),
+        _ => Err(format!(
+            "{} is not a port, with or without an IP address: :9466, 127.0.0.1:9466, [::1]:9466",
+            cited(text)
+        )),
+    }
 }
 
 fn log_level(text: &str) -> Result<LevelFilter, String> {

@@ -47,8 +47,11 @@ declare! {
     warn_only: "PREFLIGHT_WARN_ONLY" = "", "Keys, or `no-leader`, `leader-unreachable` and `below-min-isr`, that only warn";
     strict: "PREFLIGHT_STRICT" = "false", "`true` waits for warnings too, then fails with exit 1";
     dev_max_replicas: "PREFLIGHT_DEV_MAX_REPLICAS" = "", "In `dev` and `dry-run`, caps replicas and min ISR, for a small cluster";
-    output: "PREFLIGHT_OUTPUT" = "text", "`text` or `json`";
+    output: "PREFLIGHT_OUTPUT" = "text", "`text`, `json`, or `github` for text with workflow annotations";
     log: "PREFLIGHT_LOG" = "info", "Progress on stderr: `off`, `error`, `warn`, `info`, `debug` or `trace`";
+    termination_log: "PREFLIGHT_TERMINATION_LOG" = "/dev/termination-log", "On failure the reason goes here, if the file exists";
+    listen: "PREFLIGHT_LISTEN" = ":9466", "For `watch` and `probe`. With no host, IPv4 and IPv6 both";
+    watch_interval: "PREFLIGHT_WATCH_INTERVAL" = "30s", "Pause between the checks of `watch`, once the contract has held";
 }
 
 pub struct Variable {

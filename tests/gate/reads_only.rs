@@ -18,6 +18,8 @@ fn passing_and_failing_runs_send_only_reads() {
     for (arguments, code) in [(&["describe"][..], 0), (&["describe", "unrecorded"], 1), (&["delete", "recorded"], 2)] {
         gate("recorded").args(arguments).run().exits(code);
     }
+    gate("recorded").args(&["--", "true"]).run().exits(0);
+    gate("recorded").args(&["validate"]).run().exits(0);
     assert_eq!(proxy.writes(), 0);
     assert_eq!(proxy.requests().iter().map(|request| request.broker).collect::<BTreeSet<_>>().len(), 3);
     let listing = kafka.listing();

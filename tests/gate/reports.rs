@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{Gate, Ran, gate, main_cluster, output_of, project_file};
+use crate::support::{Gate, Ran, file_with, gate, main_cluster, output_of, project_file};
 
 fn masked(ran: &Ran) -> String {
     let text = ran.to_string().replace(&main_cluster().address(1, 0), "BROKER");
@@ -96,4 +96,26 @@ fn help_and_the_security_page_agree_on_every_property() {
     let documented =
         table.split('`').skip(1).step_by(2).map(|name| format!("KAFKA_{}", name.to_uppercase().replace('.', "_")));
     assert_eq!(listed.collect::<Vec<_>>(), documented.collect::<Vec<_>>());
+}
+
+#[test]
+fn a_failure_of_500_topics_leaves_a_useful_termination_log() {
+    main_cluster().create("last", 1, 3);
+    let contract: String = (0..499).map(|number| format!("absent{number}:1:3,")).chain(["last:2".to_owned()]).collect();
+    let log = file_with("old ".repeat(2000));
+    let with_log = |topics| gate(&main_cluster().bootstrap, topics).once().env("PREFLIGHT_TERMINATION_LOG", &log);
+    with_log(&contract).run().exits(1);
+    let text = std::fs::read_to_string(&log).unwrap();
+    assert!((3500..=4096).contains(&text.len()) && text.starts_with("not ready: 500 of 500 topics fail"), "{text}");
+    for part in
+        ["499 missing, 1 mismatch", "--create --topic absent0", "last: has 1 partition, needs 2", "more, in the"]
+    {
+        assert!(text.contains(part), "{part} is not in {text}");
+    }
+    std::fs::write(&log, "").unwrap();
+    with_log("last").run().exits(0);
+    assert_eq!(std::fs::read_to_string(&log).unwrap(), "");
+    std::fs::remove_file(&log).unwrap();
+    with_log("last:2").run().exits(1);
+    assert!(!log.exists());
 }

@@ -17,8 +17,10 @@ const MARKS: [&str; 4] = ["hunter2", "eyJ", "aHR0cHM6", "Z2F0ZTpvaWRj"];
 #[track_caller]
 fn keeps_secrets(gate: &Gate, code: i32) {
     let key = text_of_made("client.key");
-    for format in ["text", "json"] {
-        let ran = gate.clone().env("PREFLIGHT_LOG", "trace").env("PREFLIGHT_OUTPUT", format).run().exits(code);
+    for format in ["text", "json", "github"] {
+        let (gate, log) = (gate.clone().env("PREFLIGHT_LOG", "trace").env("PREFLIGHT_OUTPUT", format), file_with(""));
+        let mut ran = gate.env("PREFLIGHT_TERMINATION_LOG", &log).run().exits(code);
+        ran.stderr += &std::fs::read_to_string(log).unwrap();
         MARKS.into_iter().chain(key.lines().nth(1).map(|line| &line[..30])).fold(ran, |ran, mark| ran.never_says(mark));
     }
 }

@@ -149,6 +149,10 @@ impl Running {
         self
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn signal(self, name: &str) -> Self {
         output_of(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.child.id())]));
         self

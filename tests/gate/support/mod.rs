@@ -6,6 +6,7 @@ mod gate;
 pub mod proxy;
 pub mod secured;
 pub mod servers;
+pub mod sidecar;
 pub mod web;
 
 use std::time::{Duration, Instant};

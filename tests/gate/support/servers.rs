@@ -75,7 +75,17 @@ pub struct ClosedPort {
 
 impl ClosedPort {
     pub fn new() -> Self {
+        Self::bind(Socket::new(Domain::IPV4, Type::STREAM, None).unwrap())
+    }
+
+    /// One that a server which is told of it may still listen on.
+    pub fn shared() -> Self {
         let socket = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+        socket.set_reuse_address(true).unwrap();
+        Self::bind(socket)
+    }
+
+    fn bind(socket: Socket) -> Self {
         socket.bind(&SocketAddr::from(([127, 0, 0, 1], 0)).into()).unwrap();
         Self { address: socket.local_addr().unwrap().as_socket().unwrap().to_string(), _bound: socket }
     }

@@ -1,0 +1,121 @@
+//! `watch`: the gate as a sidecar. It begins as `check` does, and once the contract has held it only reads.
+
+use std::rc::Rc;
+use std::time::UNIX_EPOCH;
+
+use tokio::sync::watch::Sender;
+use tokio::time::{Instant, sleep};
+
+use super::{Run, check};
+use crate::contract::Contract;
+use crate::credentials::Tokens;
+use crate::exit::Exit;
+use crate::gate::{Ending, Look, Observer, Timeout};
+use crate::kafka::{Endpoint, Reader};
+use crate::limits::Limits;
+use crate::mistake::{Mistakes, Place};
+use crate::net::describe;
+use crate::outcome::Outcome;
+use crate::report::{json, metrics};
+use crate::server::{self, Pages};
+
+const FAILURES_UNTIL_NOT_READY: u32 = 3;
+
+pub async fn run(run: &Run, mut mistakes: Mistakes) -> Exit {
+    run.watchdog.exit_on_signal_with(Exit::Ready);
+    run.refuse_dry_run("watch", &mut mistakes);
+    let (contract, mut endpoint) = (run.settings.contract(&mut mistakes), run.settings.endpoint(&mut mistakes));
+    let listen = run.settings.listen;
+    let bind = || listen.bind().map_err(|error| format!("cannot listen on port {}: {}", listen.port, describe(&error)));
+    let Some(listener) =
+        (mistakes.count() == 0).then(bind).and_then(|bound| mistakes.take(&Place::new("PREFLIGHT_LISTEN"), bound))
+    else {
+        return run.refuse(mistakes);
+    };
+    let mut sidecar =
+        Sidecar { run, contract: &contract, pages: Sender::default(), tokens: endpoint.tokens().cloned() };
+    tokio::spawn(server::serve(listener, sidecar.pages.subscribe()));
+
+    let outcome = sidecar.start_up(endpoint).await;
+    if outcome.signal.is_some() {
+        return Exit::Ready;
+    }
+    let exit = run.report(&outcome);
+    if exit != Exit::Ready {
+        return exit;
+    }
+    run.watchdog.set_deadline(None);
+    sidecar.publish(&outcome);
+    drop(outcome);
+    sidecar.pages.send_modify(|pages| (pages.has_held, pages.is_ready) = (true, true));
+    tokio::select! {
+        _ = run.watchdog.signal() => Exit::Ready,
+        never = sidecar.keep_checking() => never,
+    }
+}
+
+struct Sidecar<'a> {
+    run: &'a Run,
+    contract: &'a Contract,
+    pages: Sender<Pages>,
+    tokens: Option<Rc<Tokens>>,
+}
+
+impl Sidecar<'_> {
+    async fn start_up(&self, endpoint: Endpoint) -> Outcome {
+        let reader = Reader::new(endpoint, self.run.limits());
+        let so_far = |look: Look| self.run.outcome(self.contract, &reader, Ending { look, signal: None });
+        self.show(&so_far(Look::default()), None);
+        check::pass_gate(self.run, self.contract, &reader, |look| self.publish(&so_far(look.clone()))).await
+    }
+
+    async fn keep_checking(&mut self) -> ! {
+        let (mut failures, mut last_state) = (0_u32, None);
+        loop {
+            sleep(self.run.settings.watch_interval).await;
+            let began = Instant::now();
+            let mut outcome = self.check(began).await;
+            outcome.elapsed = began.elapsed();
+            failures = if outcome.is_ready() { 0 } else { failures.saturating_add(1) };
+            self.publish(&outcome);
+            self.pages.send_modify(|pages| pages.is_ready = failures < FAILURES_UNTIL_NOT_READY);
+
+            let reason = outcome.findings.iter().find(|finding| finding.blocks(outcome.strictness));
+            let state = reason.map(|finding| finding.identity());
+            match reason {
+                _ if state == last_state => {}
+                Some(finding) => tracing::warn!("the contract no longer holds: {finding}"),
+                None => tracing::info!("the contract holds again"),
+            }
+            last_state = state;
+        }
+    }
+
+    /// With the secrets as they are now, on new connections: a kept one would hide a password that no longer works.
+    async fn check(&mut self, began: Instant) -> Outcome {
+        let (settings, mut mistakes) = (&self.run.settings, Mistakes::default());
+        let longest = settings.policy.timeout.duration().or(Timeout::Once.duration());
+        let limits =
+            Limits { request: settings.policy.request_timeout, deadline: longest.map(|longest| began + longest) };
+        let mut endpoint = settings.endpoint_by(limits.end_of_step().into_std(), &mut mistakes);
+        if mistakes.count() > 0 {
+            return Outcome { names: self.contract.names().cloned().collect(), ..self.run.refusal(mistakes) };
+        }
+        if let Some(tokens) = endpoint.tokens() {
+            let kept = self.tokens.take().filter(|kept| kept.source == tokens.source);
+            *tokens = self.tokens.insert(kept.unwrap_or_else(|| tokens.clone())).clone();
+        }
+        let reader = Reader::new(endpoint, limits);
+        let look = Observer { reader: &reader, contract: self.contract, rules: &settings.rules }.look().await;
+        self.run.outcome(self.contract, &reader, Ending { look, signal: None })
+    }
+
+    fn publish(&self, outcome: &Outcome) {
+        self.show(outcome, UNIX_EPOCH.elapsed().ok());
+    }
+
+    fn show(&self, outcome: &Outcome, ended: Option<std::time::Duration>) {
+        let (report, metrics) = (json::render(outcome).into(), metrics::render(outcome, ended).into());
+        self.pages.send_modify(|pages| (pages.report, pages.metrics) = (report, metrics));
+    }
+}

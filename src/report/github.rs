@@ -1,0 +1,41 @@
+//! Annotations for a GitHub Actions workflow.
+
+use super::hints::hint;
+use crate::escape::printable;
+use crate::finding::{Finding, Problem};
+use crate::outcome::Outcome;
+
+/// GitHub shows no more than this many of each level for a step.
+const MOST_OF_A_LEVEL: usize = 10;
+
+pub fn render(outcome: &Outcome) -> String {
+    let of_level = |level, blocks| {
+        let findings = outcome.findings.iter().filter(move |finding| finding.blocks(outcome.strictness) == blocks);
+        findings.take(MOST_OF_A_LEVEL).map(move |finding| annotation(level, finding, outcome))
+    };
+    of_level("error", true).chain(of_level("warning", false)).collect()
+}
+
+fn annotation(level: &str, finding: &Finding, outcome: &Outcome) -> String {
+    let place = match &finding.problem {
+        Problem::Settings(mistake) => Some(&mistake.place),
+        _ => finding.origin.as_ref(),
+    };
+    let file =
+        place.and_then(|place| place.in_file()).map(|(file, line)| format!("file={},line={line},", property(file)));
+    let fix = hint(finding, outcome).map(|hint| format!("%0Afix: {}", data(&hint.fix)));
+    let (code, message) = (finding.problem.code().name(), data(&finding.to_string()));
+    format!(
+        "::{level} {}title=topic-preflight {code}::{message}{}\n",
+        file.unwrap_or_default(),
+        fix.unwrap_or_default()
+    )
+}
+
+fn data(text: &str) -> String {
+    printable(text).replace('%', "%25")
+}
+
+fn property(text: &str) -> String {
+    data(text).replace(':', "%3A").replace(',', "%2C")
+}

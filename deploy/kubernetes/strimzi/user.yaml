@@ -1,0 +1,17 @@
+apiVersion: kafka.strimzi.io/v1
+kind: KafkaUser
+metadata:
+  name: shop
+  labels:
+    strimzi.io/cluster: my-cluster
+spec:
+  authentication:
+    type: scram-sha-512
+  authorization:
+    type: simple
+    # The gate adds only DescribeConfigs to what the application needs.
+    acls:
+      - resource: {type: topic, name: orders}
+        operations: [Write, DescribeConfigs]
+      - resource: {type: topic, name: payments}
+        operations: [Write, DescribeConfigs]

@@ -10,6 +10,7 @@ mod changing;
 mod contract_files;
 mod deleting;
 mod describing;
+mod faults;
 mod handing_over;
 mod hostile_text;
 mod judging;

@@ -14,6 +14,8 @@ fn brokers_come_and_go() {
     kafka.create_with("orders", "--replica-assignment 1:2:3,2:3:1,3:1:2 --config min.insync.replicas=2");
     kafka.create_with("theirs", "--replica-assignment 3");
 
+    no_gate_fails_through_a_rolling_restart(&kafka);
+
     kafka.order("stop 3");
     a_rolling_restart_only_warns(&kafka);
     a_partition_with_no_leader_fails(&kafka);
@@ -44,6 +46,30 @@ fn dev_mode_waits_for_the_other_brokers(kafka: &Kafka) {
     kafka.order("start 2 3");
     running.finish().exits(0);
     assert_eq!(kafka.shape("early"), (6, 3));
+}
+
+fn no_gate_fails_through_a_rolling_restart(kafka: &Kafka) {
+    let gate = gate(&kafka.bootstrap, "orders:3:3:2").without("PREFLIGHT_GRACE").without("PREFLIGHT_REQUEST_TIMEOUT");
+    std::thread::scope(|scope| {
+        let restart = scope.spawn(|| {
+            for broker in 1..=3 {
+                kafka.order(&format!("stop {broker}"));
+                kafka.order(&format!("start {broker}"));
+                eventually("all is in sync", || {
+                    kafka.tool("topics", "--describe --under-replicated-partitions").is_empty()
+                });
+            }
+        });
+        let mut warned = 0;
+        while !restart.is_finished() {
+            warned += usize::from(gate.run().exits(0).stdout.contains("still writable"));
+            std::thread::sleep(std::time::Duration::from_millis(50));
+        }
+        assert!(warned > 0, "no gate ran while a broker was down");
+    });
+    // The steps that follow need each broker to lead a partition again.
+    kafka.tool("leader-election", "--election-type preferred --all-topic-partitions");
+    kafka.settle("orders, theirs");
 }
 
 fn a_rolling_restart_only_warns(kafka: &Kafka) {

@@ -95,5 +95,7 @@ fn a_busy_service_is_waited_for_and_a_refusal_is_not() {
 fn a_service_that_stalls_falls_under_the_timeouts() {
     let silent = Server::silent();
     let gate = oidc(&format!("http://{}", silent.address)).env("PREFLIGHT_TIMEOUT", "5s");
-    gate.finds(3, &["unreachable"]).says(&format!("no token from {}: no answer to the HTTP request", silent.address));
+    gate.capped(48)
+        .finds(3, &["unreachable"])
+        .says(&format!("no token from {}: no answer to the HTTP request", silent.address));
 }

@@ -4,6 +4,7 @@
 use std::io::{self, Read, Write};
 use std::net::TcpStream;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 use bytes::Bytes;
 use kafka_protocol::messages::{ApiKey, MetadataRequest, MetadataResponse, RequestHeader, ResponseHeader};
@@ -17,6 +18,12 @@ pub enum Action {
     Pass,
     Close,
     Withhold,
+    Reset,
+    /// These bytes in the reply's place, with nothing in front.
+    Send(Vec<u8>),
+    SendAndClose(Vec<u8>),
+    /// The reply a byte at a time, with this pause.
+    Drip(Duration),
 }
 
 #[derive(Clone)]
@@ -173,6 +180,15 @@ fn relay(
             Action::Pass if !exchange.reply().is_empty() => client.write_all(&framed(exchange.reply()))?,
             Action::Pass | Action::Close => return Ok(()),
             Action::Withhold => hold(&client),
+            Action::Reset => return socket2::SockRef::from(&client).set_linger(Some(Duration::ZERO)),
+            Action::Send(bytes) => client.write_all(&bytes)?,
+            Action::SendAndClose(bytes) => return client.write_all(&bytes),
+            Action::Drip(pause) => {
+                for byte in framed(exchange.reply()) {
+                    client.write_all(&[byte])?;
+                    std::thread::sleep(pause);
+                }
+            }
         }
     }
 }

@@ -1,11 +1,14 @@
 //! One connection: framing, correlation and version choice.
 
 use bytes::{Buf, BufMut, Bytes, BytesMut};
-use kafka_protocol::messages::{ApiVersionsRequest, ApiVersionsResponse, RequestHeader};
+use kafka_protocol::messages::{
+    ApiVersionsRequest, ApiVersionsResponse, MetadataRequest, MetadataResponse, RequestHeader,
+};
 use kafka_protocol::protocol::{Encodable, StrBytes};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::api::{self, Request, malformed};
+use super::reader::{Scope, metadata_request};
 use super::wire_text;
 use crate::fault::{Cause, Step};
 use crate::limits::Limits;
@@ -22,7 +25,10 @@ pub struct Connection {
     client_id: StrBytes,
     last_correlation: i32,
     pub offered: ApiVersionsResponse,
-    pub cluster_id: Option<String>,
+    /// Nothing until a Metadata reply has said which cluster this is. That one may have no id.
+    pub cluster_id: Option<Option<String>>,
+    /// Whether to ask that in one write with the next request, which saves a round trip.
+    pub asks_cluster_alongside: bool,
 }
 
 impl Connection {
@@ -34,6 +40,7 @@ impl Connection {
             last_correlation: 0,
             offered: ApiVersionsResponse::default(),
             cluster_id: None,
+            asks_cluster_alongside: false,
         }
     }
 
@@ -56,6 +63,18 @@ impl Connection {
         api::decode::<R>(self.exchange(request, version, LARGEST_REPLY, limits).await?, version)
     }
 
+    pub async fn ask_cluster(&mut self, limits: Limits) -> Result<(), Cause> {
+        if self.cluster_id.is_none() {
+            let reply = self.call(&metadata_request(Scope::Named(&[])), limits).await?;
+            self.note_cluster(&reply);
+        }
+        Ok(())
+    }
+
+    pub fn note_cluster(&mut self, reply: &MetadataResponse) {
+        self.cluster_id = Some(reply.cluster_id.as_ref().map(ToString::to_string));
+    }
+
     /// What follows the reply's correlation id, not yet walked or decoded.
     pub async fn exchange<R: Request>(
         &mut self,
@@ -64,36 +83,56 @@ impl Connection {
         largest: usize,
         limits: Limits,
     ) -> Result<Bytes, Cause> {
+        let (mut frames, mut extra) = (BytesMut::new(), None);
+        if std::mem::take(&mut self.asks_cluster_alongside) && R::KEY != MetadataRequest::KEY {
+            let version = self.version::<MetadataRequest>()?;
+            extra = Some((self.frame(&metadata_request(Scope::Named(&[])), version, &mut frames)?, version));
+        }
+        let correlation = self.frame(request, version, &mut frames)?;
+        let round_trip = async {
+            // If the peer has hung up, the read says so too, and may first find the TLS alert that says why.
+            let _ = self.stream.write_all(&frames).await.and(self.stream.flush().await);
+            drop(frames);
+            if let Some((correlation, version)) = extra {
+                let reply = self.receive::<MetadataRequest>(correlation, LARGEST_REPLY).await?;
+                self.note_cluster(&api::decode::<MetadataRequest>(reply, version)?);
+            }
+            self.receive::<R>(correlation, largest).await
+        };
+        limits.bound(step_of::<R>(), round_trip).await
+    }
+
+    /// Adds the request to `frames`, and gives its correlation id.
+    fn frame<R: Request>(&mut self, request: &R, version: i16, frames: &mut BytesMut) -> Result<i32, Cause> {
         self.last_correlation = self.last_correlation.wrapping_add(1);
         let header = RequestHeader::default()
             .with_request_api_key(R::KEY)
             .with_request_api_version(version)
             .with_correlation_id(self.last_correlation)
             .with_client_id(Some(self.client_id.clone()));
-        let mut frame = BytesMut::zeroed(4);
+        let start = frames.len();
+        frames.put_u32(0);
         header
-            .encode(&mut frame, R::header_version(version))
-            .and_then(|()| request.encode(&mut frame, version))
+            .encode(frames, R::header_version(version))
+            .and_then(|()| request.encode(frames, version))
             .map_err(|error| malformed::<R>(format!("the request could not be written: {error}")))?;
-        let size = frame.len() as u32 - 4;
-        (&mut frame[..4]).put_u32(size);
-
+        let size = (frames.len() - start - 4) as u32;
+        (&mut frames[start..]).put_u32(size);
         tracing::trace!("sending {} v{version}, {size} bytes", R::NAME);
-        let step = if R::KEY == ApiVersionsRequest::KEY { Step::Greeting } else { Step::Request(R::NAME) };
-        limits.bound(step, self.round_trip(frame, step, R::NAME, largest)).await
+        Ok(self.last_correlation)
     }
 
-    async fn round_trip(
+    async fn receive<R: Request>(&mut self, correlation: i32, largest: usize) -> Result<Bytes, Cause> {
+        self.read_frame(step_of::<R>(), R::NAME, correlation, largest).await
+    }
+
+    async fn read_frame(
         &mut self,
-        frame: BytesMut,
         step: Step,
         request: &'static str,
+        correlation: i32,
         largest: usize,
     ) -> Result<Bytes, Cause> {
-        // If the peer has hung up, the read says so too, and may first find the TLS alert that says why.
-        let _ = self.stream.write_all(&frame).await.and(self.stream.flush().await);
-        drop(frame);
-
         self.fill(4, step).await?;
         let first = self.received.get_u32();
         let size = first as usize;
@@ -106,7 +145,7 @@ impl Connection {
             return Err(malformed(format!("it states {stated} bytes, and the limit is {} MiB", largest >> 20)));
         }
         self.fill(4, step).await?;
-        if self.received.get_i32() != self.last_correlation {
+        if self.received.get_i32() != correlation {
             return Err(malformed("its correlation id is not the request's".to_owned()));
         }
         self.fill(size - 4, step).await?;
@@ -125,6 +164,10 @@ impl Connection {
         }
         Ok(())
     }
+}
+
+fn step_of<R: Request>() -> Step {
+    if R::KEY == ApiVersionsRequest::KEY { Step::Greeting } else { Step::Request(R::NAME) }
 }
 
 fn other_protocol(first: [u8; 4]) -> Cause {

@@ -1,11 +1,10 @@
-//! Opens a connection, up to the point where it is known to be a broker of some cluster.
+//! Opens a connection, up to the point where it takes requests: TCP, TLS, versions and the login.
 
 use kafka_protocol::messages::{ApiVersionsRequest, MetadataRequest, SaslHandshakeRequest};
 use kafka_protocol::protocol::StrBytes;
 
 use super::api::{self, Request, malformed};
 use super::connection::{Connection, LARGEST_REPLY};
-use super::reader::{Scope, metadata_request};
 use super::{Endpoint, broker_error, code, sasl};
 use crate::cluster::Address;
 use crate::fault::Cause;
@@ -20,13 +19,6 @@ pub async fn dial(endpoint: &Endpoint, address: &Address, limits: Limits) -> Res
     let mut connection = greet(endpoint, address, limits).await?;
     if let Some(login) = &endpoint.login {
         login.perform(&mut connection, limits).await?;
-    }
-    match connection.call(&metadata_request(Scope::Named(&[])), limits).await {
-        Ok(reply) => connection.cluster_id = reply.cluster_id.map(|id| id.to_string()),
-        Err(closed @ Cause::Closed(_)) if endpoint.login.is_none() => {
-            return Err(wanted_mechanisms(endpoint, address, limits).await.map_or(closed, Cause::WantsSasl));
-        }
-        Err(cause) => return Err(cause),
     }
     Ok(connection)
 }
@@ -65,7 +57,7 @@ async fn negotiate(connection: &mut Connection, limits: Limits) -> Result<(), Ca
 
 /// A SASL listener closes on a client that skips the login, and so does a broker that is stopping.
 /// Asked for no mechanism, only the first lists the ones that it has.
-async fn wanted_mechanisms(endpoint: &Endpoint, address: &Address, limits: Limits) -> Option<Vec<String>> {
+pub async fn wanted_mechanisms(endpoint: &Endpoint, address: &Address, limits: Limits) -> Option<Vec<String>> {
     let mut connection = greet(endpoint, address, limits).await.ok()?;
     let reply = connection.call(&SaslHandshakeRequest::default(), limits).await.ok()?;
     (reply.error_code == code::UNSUPPORTED_MECHANISM).then(|| sasl::mechanisms(&reply.mechanisms))

@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep};
 
 use super::Endpoint;
 use super::connection::Connection;
-use super::dial::dial;
+use super::dial::{dial, wanted_mechanisms};
 use crate::cluster::Address;
 use crate::fault::{Cause, Fault};
 use crate::limits::Limits;
@@ -38,6 +38,23 @@ pub struct Target<'a> {
     pub address: &'a Address,
     /// The id that it must have, or nothing when any cluster will do.
     pub cluster: Option<&'a Option<String>>,
+}
+
+/// When a new connection must have shown that it is to the right cluster.
+#[derive(Clone, Copy)]
+enum Proof {
+    BeforeWork,
+    /// Enough for a read, whose answer is dropped if it is not.
+    WithWork,
+}
+
+impl Target<'_> {
+    fn admits(&self, connection: &Connection) -> Result<(), Cause> {
+        match (self.cluster, &connection.cluster_id) {
+            (Some(expected), Some(actual)) if expected != actual => Err(Cause::OtherCluster(actual.clone())),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl Pool {
@@ -86,24 +103,36 @@ impl Pool {
         Err(faults.into_iter().flatten().collect())
     }
 
-    /// Like `once`, but starts again on a new connection if a kept one turns out to have been closed.
+    /// For a read. It starts again on a new connection if a kept one turns out to have been closed.
     pub async fn repeatable<T>(
         &self,
         target: Target<'_>,
         work: impl AsyncFn(&mut Connection) -> Result<T, Cause>,
     ) -> Result<T, Fault> {
-        let was_kept = self.slot(target.address).lock().await.is_some();
-        match self.once(target, &work).await {
-            Err(Fault { cause: Cause::Closed(_), .. }) if was_kept => self.once(target, &work).await,
-            result => result,
+        let mut may_be_stale = self.slot(target.address).lock().await.is_some();
+        loop {
+            match self.lend(target, Proof::WithWork, &work).await {
+                Err(Fault { cause: Cause::Closed(_), .. }) if may_be_stale => may_be_stale = false,
+                result => return result,
+            }
         }
     }
 
-    /// Lends out the connection to `target`. It is kept only if the work ends well, so a request that
-    /// failed or was dropped half way never leaves its reply for the next one.
+    /// For a change, which is sent only once the cluster is known to be the right one.
     pub async fn once<T>(
         &self,
         target: Target<'_>,
+        work: impl AsyncFnOnce(&mut Connection) -> Result<T, Cause>,
+    ) -> Result<T, Fault> {
+        self.lend(target, Proof::BeforeWork, work).await
+    }
+
+    /// The connection is kept only if the work ends well, so a request that failed or was dropped half
+    /// way never leaves its reply for the next one.
+    async fn lend<T>(
+        &self,
+        target: Target<'_>,
+        proof: Proof,
         work: impl AsyncFnOnce(&mut Connection) -> Result<T, Cause>,
     ) -> Result<T, Fault> {
         let slot = self.slot(target.address);
@@ -113,12 +142,29 @@ impl Pool {
                 Some(kept) => kept,
                 None => Box::pin(dial(&self.endpoint, target.address, self.limits)).await?,
             };
-            if target.cluster.is_some_and(|id| *id != connection.cluster_id) {
-                return Err(Cause::OtherCluster(connection.cluster_id));
+            let worked = async {
+                match proof {
+                    Proof::BeforeWork => connection.ask_cluster(self.limits).await?,
+                    Proof::WithWork => connection.asks_cluster_alongside = connection.cluster_id.is_none(),
+                }
+                target.admits(&connection)?;
+                let value = work(&mut connection).await?;
+                connection.ask_cluster(self.limits).await.map(|()| value)
+            };
+            let worked = worked.await;
+            target.admits(&connection)?;
+            match worked {
+                Ok(_) => *slot = Some(connection),
+                Err(Cause::Closed(_)) if connection.cluster_id.is_none() && self.endpoint.login.is_none() => {
+                    if let Some(offered) =
+                        Box::pin(wanted_mechanisms(&self.endpoint, target.address, self.limits)).await
+                    {
+                        return Err(Cause::WantsSasl(offered));
+                    }
+                }
+                Err(_) => {}
             }
-            let value = work(&mut connection).await?;
-            *slot = Some(connection);
-            Ok(value)
+            worked
         };
         result.await.map_err(|cause| {
             let fault = Fault { address: target.address.clone(), cause };

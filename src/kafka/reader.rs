@@ -92,7 +92,7 @@ impl Reader {
             let request =
                 metadata_request(scope).with_include_topic_authorized_operations(wants_permits && has_permits);
             let reply = connection.call(&request, self.limits()).await?;
-            connection.cluster_id = reply.cluster_id.as_ref().map(ToString::to_string);
+            connection.note_cluster(&reply);
             Ok((reply, connection.offered_range(DESCRIBE_TOPIC_PARTITIONS).is_some()))
         });
         let (reply, caps_min_isr) = asked.await?;
@@ -196,7 +196,7 @@ pub(super) fn metadata_request(scope: Scope<'_>) -> MetadataRequest {
     MetadataRequest::default().with_allow_auto_topic_creation(false).with_topics(topics)
 }
 
-fn cluster(reply: &MetadataResponse, via: Address, caps_min_isr: bool) -> Cluster {
+pub(super) fn cluster(reply: &MetadataResponse, via: Address, caps_min_isr: bool) -> Cluster {
     let brokers = reply.brokers.iter().map(|broker| Broker {
         id: broker.node_id.0,
         address: Address { host: broker.host.to_string(), port: u16::try_from(broker.port).unwrap_or(0) },
@@ -208,7 +208,7 @@ fn cluster(reply: &MetadataResponse, via: Address, caps_min_isr: bool) -> Cluste
     Cluster { id, brokers, controller: reply.controller_id.0, via, caps_min_isr }
 }
 
-fn topic_state(mut topic: MetadataResponseTopic, cluster: &Cluster) -> TopicState {
+pub(super) fn topic_state(mut topic: MetadataResponseTopic, cluster: &Cluster) -> TopicState {
     let operations = topic.topic_authorized_operations;
     let allows = |bit: u32| operations & (1 << bit) != 0;
     let permits = (operations != i32::MIN).then(|| Permits { read: allows(3), write: allows(4) });
@@ -254,7 +254,7 @@ fn resource(query: &ConfigQuery<'_>) -> DescribeConfigsResource {
         .with_configuration_keys((!keys.is_empty()).then(|| keys.iter().map(|key| wire_text(key)).collect()))
 }
 
-fn configs(result: &DescribeConfigsResult) -> Configs {
+pub(super) fn configs(result: &DescribeConfigsResult) -> Configs {
     match result.error_code {
         0 => {}
         code::TOPIC_DENIED => return Configs::Denied,

@@ -3,6 +3,7 @@
 use crate::contract::{Draft, Medium};
 use crate::credentials::{Passwords, Secret, Store, Wanted};
 use crate::files::decode;
+pub use crate::kafka::fuzzing::reply;
 use crate::kafka::sasl::Scram;
 use crate::kafka::sasl::scram::Hash;
 use crate::mistake::{Mistakes, Place};
@@ -86,6 +87,13 @@ mod tests {
         ] {
             seeded::check(2000, soup(pieces), |bytes| parser(&bytes));
         }
+        seeded::check(
+            4000,
+            (any::<[u8; 2]>(), soup("\0|\0\0|\0\0\0\0|\x01|\x02|\0\0\0\x01|\x7f|a")),
+            |(request, body)| {
+                reply(&[&request, &body[..]].concat());
+            },
+        );
         seeded::check(2000, soup("\0\0\0\x01|\0\0\0\x02|\0\0|\0\0\0\0\0\0\0\0"), |bytes| {
             store(&[b"\xfe\xed\xfe\xed", &bytes[..], &[0; 20]].concat());
         });

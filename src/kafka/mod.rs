@@ -3,6 +3,8 @@
 mod api;
 mod connection;
 mod dial;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod guard;
 mod pool;
 mod reader;

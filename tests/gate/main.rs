@@ -1,5 +1,6 @@
 //! Behaviour, through the real binary, on real Apache Kafka. One file for each thing that a user does.
 #![allow(clippy::unwrap_used, reason = "in a test, a panic is the report")]
+#![allow(clippy::needless_borrows_for_generic_args, reason = "a temporary file that is moved is deleted at once")]
 
 mod support;
 

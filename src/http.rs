@@ -9,6 +9,7 @@ use hyper_util::rt::TokioIo;
 use crate::cluster::Address;
 use crate::fault::{Cause, Step};
 use crate::limits::Limits;
+use crate::net;
 use crate::tls::{self, Certificate, Checks, Tls, Trust};
 
 const LARGEST_BODY: usize = 1 << 20;
@@ -36,7 +37,8 @@ pub async fn send(
     let (mut head, body) = request.into_parts();
     let tls = (head.uri.scheme_str() != Some("http"))
         .then(|| Tls::new(Trust { named: also_trusted.to_vec(), with_system_roots: true }, Checks::All, None));
-    let stream = tls::connect(&address_of(&head.uri), tls.as_ref(), limits).await?;
+    let address = address_of(&head.uri);
+    let stream = net::connect(&address, limits, |socket| tls::secure(socket, &address, tls.as_ref(), limits)).await?;
     if let Some(host) = head.uri.authority().and_then(|authority| HeaderValue::from_str(authority.as_str()).ok()) {
         head.headers.insert(HOST, host);
     }

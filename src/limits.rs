@@ -5,11 +5,14 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 
 use crate::fault::{Cause, Step};
+use crate::files::Files;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Limits {
     pub request: Duration,
     pub deadline: Option<Instant>,
+    /// How soon a failed bootstrap address is tried again, if at all, while an attempt still waits for a silent one.
+    pub redial: Option<Duration>,
 }
 
 impl Limits {
@@ -19,9 +22,14 @@ impl Limits {
     }
 
     /// For a step that begins now.
-    pub fn end_of_step(self) -> Instant {
+    fn end_of_step(self) -> Instant {
         let end = Instant::now() + self.request;
         self.deadline.map_or(end, |deadline| deadline.min(end))
+    }
+
+    /// For reading a file as one step.
+    pub fn files(self) -> Files {
+        Files { deadline: Some(self.end_of_step().into_std()) }
     }
 
     pub fn is_spent(self) -> bool {

@@ -2,8 +2,11 @@
 
 use std::io;
 use std::net::{IpAddr, SocketAddr};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use futures_util::future::select_ok;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpStream, lookup_host};
 
@@ -17,22 +20,46 @@ pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 
 /// Resolves the name afresh and tries all its addresses side by side: `localhost` is often two, and
-/// the server listens on one.
-pub async fn connect(address: &Address, limits: Limits) -> Result<TcpStream, Cause> {
+/// the server listens on one. The first to get through `greet` wins, since one may accept and do no more.
+pub async fn connect<T, F: Future<Output = Result<T, Cause>>>(
+    address: &Address,
+    limits: Limits,
+    greet: impl Fn(TcpStream) -> F,
+) -> Result<T, Cause> {
     const MOST_ADDRESSES: usize = 16;
+    /// Spares the others a handshake when the first to accept is well.
+    const HEAD_START: Duration = Duration::from_millis(200);
     let sockets = limits.bound(Step::Lookup, resolve(address)).await?;
-    let attempts = sockets.into_iter().take(MOST_ADDRESSES).map(|socket| Box::pin(open(socket)));
-    let first = async { select_ok(attempts).await.map_err(|error| Cause::Connect(describe(&error))) };
-    limits.bound(Step::Connect, first).await.map(|(stream, _)| stream)
+    let (one_has_accepted, greet) = (&AtomicBool::new(false), &greet);
+    let mut attempts = FuturesUnordered::new();
+    for socket in sockets.into_iter().take(MOST_ADDRESSES) {
+        attempts.push(async move {
+            let opened = async { open(socket).await.map_err(|error| Cause::Connect(describe(&error))) };
+            let stream = limits.bound(Step::Connect, opened).await?;
+            if one_has_accepted.swap(true, Ordering::Relaxed) {
+                tokio::time::sleep(HEAD_START).await;
+            }
+            greet(stream).await
+        });
+    }
+    let mut causes = Vec::new();
+    while let Some(attempt) = attempts.next().await {
+        match attempt {
+            Ok(greeted) => return Ok(greeted),
+            Err(cause) => causes.push(cause),
+        }
+    }
+    // The address that got furthest says most.
+    let furthest =
+        causes.into_iter().min_by_key(|cause| matches!(cause, Cause::Connect(_) | Cause::Silent(Step::Connect, _)));
+    Err(furthest.unwrap_or_else(|| Cause::Lookup("the name has no address".to_owned())))
 }
 
-/// Never an empty list.
 async fn resolve(Address { host, port }: &Address) -> Result<Vec<SocketAddr>, Cause> {
     if let Ok(ip) = host.parse::<IpAddr>() {
         return Ok(vec![SocketAddr::new(ip, *port)]);
     }
     match lookup_host((host.as_str(), *port)).await.map(Vec::from_iter) {
-        Ok(sockets) if sockets.is_empty() => Err(Cause::Lookup("the name has no address".to_owned())),
         Ok(sockets) => Ok(sockets),
         Err(error) => Err(Cause::Lookup(describe(&error).replace("failed to lookup address information: ", ""))),
     }

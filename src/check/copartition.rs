@@ -11,8 +11,9 @@ pub struct Groups<'a>(HashMap<&'a str, Group<'a>>);
 struct Group<'a> {
     /// What every member's own requirements allow.
     allowed: Span,
-    /// Partitions can only be added, so the member with the most sets the count.
+    /// Partitions can only be added, so of the members that exist, the one with the most sets the count.
     largest: Option<(i32, &'a Topic)>,
+    has_stated_count: bool,
 }
 
 impl<'a> Groups<'a> {
@@ -20,10 +21,15 @@ impl<'a> Groups<'a> {
         let mut groups = HashMap::new();
         for (topic, state) in contract.topics.iter().zip(&observation.topics) {
             let Some(label) = topic.copartition() else { continue };
-            let group = groups.entry(label).or_insert(Group { allowed: Span::at_least(1), largest: None });
+            let group = groups.entry(label).or_insert(Group {
+                allowed: Span::at_least(1),
+                largest: None,
+                has_stated_count: false,
+            });
             let own = topic.partition_counts();
             group.allowed = own.map_or(group.allowed, |own| own.and(group.allowed));
-            let count = state.present().map(Present::partition_count).max(own.map(Span::least_count));
+            group.has_stated_count |= own.is_some();
+            let count = state.present().map(Present::partition_count);
             if count > group.largest.map(|(largest, _)| largest) {
                 group.largest = count.map(|count| (count, topic));
             }
@@ -34,8 +40,10 @@ impl<'a> Groups<'a> {
     /// The count for a new topic that has a label, unless nothing in its group states one.
     pub fn count_for(&self, topic: &Topic) -> Option<i32> {
         let group = self.0.get(topic.copartition()?)?;
-        let (largest, _) = group.largest?;
-        Some(if group.allowed.contains(largest) { largest } else { group.allowed.least_count() })
+        match group.largest {
+            Some((largest, _)) if group.allowed.contains(largest) => Some(largest),
+            _ => group.has_stated_count.then(|| group.allowed.least_count()),
+        }
     }
 
     pub fn inequality(&self, topic: &Topic, present: &Present) -> Option<Problem> {
@@ -48,7 +56,7 @@ impl<'a> Groups<'a> {
             peer: peer.name.clone(),
             expected,
             actual,
-            can_grow: group.allowed.contains(expected),
+            can_grow: i128::from(expected) <= group.allowed.max,
         })
     }
 }

@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 
 use crate::cluster::{Cluster, Observation, Partition, Present, TopicState};
 use crate::contract::{Contract, Key, Topic};
-use crate::finding::{Code, Finding, NewTopic, Obstacle, Operation, Partitions, Problem, Severity};
+use crate::finding::{Code, Finding, NewTopic, Obstacle, Operation, Origin, Partitions, Problem, Severity};
 
 /// What is asked of the cluster besides the contract.
 #[derive(Clone, Debug, Default)]
@@ -65,7 +65,8 @@ pub fn check(contract: &Contract, rules: &Rules, observation: &Observation) -> V
                 vec![Problem::Missing { wanted: new_topic(topic, &groups), similar: None }]
             }
             TopicState::Denied => vec![Problem::Denied { operation: Operation::Describe, key: None }],
-            TopicState::Failed(error) if error.may_heal => {
+            // Nothing of the topic was seen, so an excuse for its leaders must not pass it.
+            TopicState::Failed(error) if error.may_heal && !rules.warn_only.contains(&Excuse::Code(Code::NoLeader)) => {
                 vec![Problem::NoLeader { partitions: Partitions { numbers: Vec::new(), out_of: 0 } }]
             }
             TopicState::Failed(error) => {
@@ -92,7 +93,7 @@ fn finding(contract: &Contract, rules: &Rules, topic: &Topic, problem: Problem) 
         severity: if warns { Severity::Warning } else { Severity::Error },
         topic: Some(topic.name.clone()),
         problem,
-        origin: origin.filter(|_| contract.has_several_sources).cloned(),
+        origin: origin.map(|place| Origin { place: place.clone(), is_one_of_several: contract.has_several_sources }),
     }
 }
 

@@ -109,3 +109,27 @@ fn a_group_is_held_to_its_largest_member() {
     assert_eq!(judge(text, vec![healthy(2, &[]), healthy(4, &[]), healthy(3, &[])]), "mismatch! mismatch");
     assert_eq!(judge(text, vec![healthy(4, &[]), healthy(4, &[]), TopicState::Missing(None)]), "missing");
 }
+
+#[test]
+fn a_group_is_judged_by_the_counts_that_it_has() {
+    let text = "a partitions>=12 copartition=j optional=true; b copartition=j";
+    assert_eq!(judge(text, vec![healthy(3, &[]), healthy(3, &[])]), "mismatch");
+    assert_eq!(judge(text, vec![healthy(3, &[]), healthy(12, &[])]), "mismatch mismatch");
+    assert_eq!(judge(text, vec![TopicState::Missing(None), healthy(3, &[])]), "missing");
+}
+
+#[test]
+fn an_excuse_for_leaders_does_not_pass_a_topic_that_was_not_seen() {
+    let rules = Rules { warn_only: vec![Excuse::Code(Code::NoLeader)], ..Rules::default() };
+    let findings = check(&contract("t:12"), &rules, &observed(vec![TopicState::left_out()]));
+    assert!(findings[0].blocks(Strictness::WarningsPass) && findings[0].problem.may_heal());
+}
+
+#[test]
+fn min_isr_is_not_assumed_where_it_matters_and_may_yet_be_read() {
+    for (in_sync, expected) in [(3, ""), (2, "under-replicated unverifiable!")] {
+        let configs = Configs::Failed(crate::cluster::BrokerError::left_out());
+        let topic = TopicState::Present(Present { partitions: vec![partition(3, in_sync)], permits: None, configs });
+        assert_eq!(judge("t", vec![topic]), expected);
+    }
+}

@@ -2,13 +2,21 @@
 
 use super::group_by;
 use super::requirements::looks_reassigned;
-use crate::cluster::{Leader, Observation, Partition, Present, Source};
+use crate::cluster::{Configs, Leader, Observation, Partition, Present, Source};
 use crate::contract::{Key, MIN_ISR, Topic};
-use crate::finding::{MinIsr, Problem};
+use crate::finding::{MinIsr, Obstacle, Problem};
 
 pub fn obstacles(topic: &Topic, present: &Present, observation: &Observation) -> Vec<Problem> {
     let mut problems = leaders(present, observation);
     problems.extend(in_sync_sets(topic, present));
+    // Whether a short set is enough depends on a value that the next look may well show.
+    if let Configs::Failed(error) = &present.configs
+        && error.may_heal
+        && topic.requirement(&MIN_ISR).is_none()
+        && problems.iter().any(|problem| matches!(problem, Problem::UnderReplicated { .. }))
+    {
+        problems.push(Problem::Unverifiable { key: Some(MIN_ISR), why: Obstacle::Error(error.clone()) });
+    }
     problems.extend(margin(present, observation.cluster.caps_min_isr));
     problems
 }

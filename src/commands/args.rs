@@ -12,7 +12,8 @@ pub enum Command {
     /// With the command after `--`, or nothing.
     Check(Vec<OsString>),
     Watch,
-    Probe(&'static str),
+    /// With nothing when the route is not one of ours.
+    Probe(Option<&'static str>),
     Validate,
     Describe(Vec<String>, Internal),
     Delete(Vec<String>),
@@ -43,11 +44,8 @@ fn own_words(arguments: impl Iterator<Item = OsString>) -> Result<Command, Strin
         ["--version" | "-V"] => Ok(Command::Version),
         [] | ["check"] => Ok(Command::Check(Vec::new())),
         ["watch"] => Ok(Command::Watch),
-        ["probe"] => Ok(Command::Probe(ROUTES[0])),
-        ["probe", ref rest @ ..] => {
-            let route = ROUTES.into_iter().find(|route| rest == [*route]);
-            route.map(Command::Probe).ok_or_else(|| format!("probe takes one of {}", ROUTES.join(", ")))
-        }
+        ["probe"] => Ok(Command::Probe(Some(ROUTES[0]))),
+        ["probe", ref rest @ ..] => Ok(Command::Probe(ROUTES.into_iter().find(|route| rest == [*route]))),
         ["validate"] => Ok(Command::Validate),
         ["validate", _, ..] => Err("validate takes no arguments; name the files in PREFLIGHT_TOPICS_FILE".to_owned()),
         ["describe", ref rest @ ..] => {

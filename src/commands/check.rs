@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::io::ErrorKind;
 use std::os::unix::process::CommandExt;
+use std::time::{Duration, Instant};
 
 use super::Run;
 use crate::console::Stream;
@@ -25,7 +26,7 @@ pub async fn run(run: &Run, then: &[OsString], mut mistakes: Mistakes) -> Exit {
     if mistakes.count() > 0 {
         return run.refuse(mistakes);
     }
-    let outcome = pass_gate(run, &contract, &Reader::new(endpoint, run.limits()), |_| {}).await;
+    let outcome = pass_gate(run, &contract, &Reader::new(endpoint, run.limits()), |_, _| {}).await;
     if !then.is_empty() && outcome.is_ready() {
         // If the report blocks, exit 0 would say that the command had run.
         run.watchdog.set_verdict(Exit::NotRunnable);
@@ -45,28 +46,24 @@ fn hand_over(run: &Run, command: &[OsString]) -> Exit {
     if error.kind() == ErrorKind::NotFound { Exit::NotFound } else { Exit::NotRunnable }
 }
 
-/// `note` is shown each attempt.
-pub async fn pass_gate(run: &Run, contract: &Contract, reader: &Reader, note: impl Fn(&Look)) -> Outcome {
+/// `note` is shown each attempt, and how long it took.
+pub async fn pass_gate(run: &Run, contract: &Contract, reader: &Reader, note: impl Fn(&Look, Duration)) -> Outcome {
     let observer = Observer { reader, contract, rules: &run.settings.rules };
-    let noted = |look: Look| {
-        note(&look);
-        look
-    };
     let mut changes = Vec::new();
     let mut ending = match run.permit() {
-        Permit::ReadOnly => run.wait(async || noted(observer.look().await)).await,
+        Permit::ReadOnly => run.wait(async || noted(&note, observer.look()).await).await,
         Permit::Validate(permit) => {
             let validator = Validator::new(reader, permit);
             let attempt = async || {
                 let (look, judged) = gate::rehearse(&observer, &validator).await;
                 changes = judged;
-                noted(look)
+                look
             };
             run.wait(attempt).await
         }
         Permit::Write(permit) => {
             let mut mender = Mender::new(contract, Writer::new(reader, permit));
-            let ending = run.wait(async || noted(mender.attempt(async || observer.look().await).await)).await;
+            let ending = run.wait(async || noted(&note, mender.attempt(async || observer.look().await)).await).await;
             changes = mender.into_changes();
             ending
         }
@@ -80,4 +77,11 @@ pub async fn pass_gate(run: &Run, contract: &Contract, reader: &Reader, note: im
         }
     }
     Outcome { changes, ..run.outcome(contract, reader, ending) }
+}
+
+async fn noted(note: &impl Fn(&Look, Duration), attempt: impl Future<Output = Look>) -> Look {
+    let began = Instant::now();
+    let look = attempt.await;
+    note(&look, began.elapsed());
+    look
 }

@@ -1,14 +1,13 @@
 //! `describe`: a cluster's topics, as a contract file.
 
 use super::Run;
-use crate::check::disqualify;
 use crate::cluster::{Cluster, TopicState};
 use crate::console::Stream;
 use crate::contract::{Contract, TopicName};
 use crate::exit::Exit;
 use crate::fault::Fault;
 use crate::finding::{Finding, Obstacle, Operation, Problem};
-use crate::gate::{Course, Look};
+use crate::gate::{Course, Look, Observer};
 use crate::kafka::{ConfigQuery, Reader, Scope};
 use crate::mistake::Mistakes;
 use crate::outcome::{Outcome, Purpose};
@@ -58,10 +57,7 @@ async fn look(
 ) -> Result<(Vec<TopicName>, Look), Box<Look>> {
     let words: Vec<_> = asked.names().map(TopicName::as_str).collect();
     let scope = if words.is_empty() { Scope::All } else { Scope::Named(&words) };
-    let (cluster, mut by_name) = reader.metadata(scope).await.map_err(Look::unanswered)?;
-    if let Some(finding) = disqualify(&run.settings.rules, &cluster) {
-        return Err(Look::disqualified(cluster, finding));
-    }
+    let (cluster, mut by_name) = Observer { reader, contract: asked, rules: &run.settings.rules }.survey(scope).await?;
     let mut names: Vec<_> = asked.names().cloned().collect();
     if names.is_empty() {
         // Kafka has no topic with an illegal name, and no contract could state one.

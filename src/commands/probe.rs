@@ -13,9 +13,10 @@ use crate::mistake::Mistakes;
 pub const ROUTES: [&str; 3] = ["startup", "ready", "live"];
 
 /// It exits 0 or 1 only, as Docker asks of a health check, and leaves the termination log to `watch`.
-pub async fn run(run: &Run, route: &str, mistakes: Mistakes) -> Exit {
-    let url = format!("http://{}/{route}", run.settings.listen.local_address());
+pub async fn run(run: &Run, route: Option<&str>, mistakes: Mistakes) -> Exit {
     let asked = async {
+        let route = route.ok_or_else(|| format!("probe takes one of {}", ROUTES.join(", ")))?;
+        let url = format!("http://{}/{route}", run.settings.listen.local_address());
         if let Some(mistake) = mistakes.into_vec().first() {
             return Err(mistake.to_string());
         }

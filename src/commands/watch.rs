@@ -1,7 +1,7 @@
 //! `watch`: the gate as a sidecar. It begins as `check` does, and once the contract has held it only reads.
 
 use std::rc::Rc;
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
 use tokio::sync::watch::Sender;
 use tokio::time::{Instant, sleep};
@@ -16,7 +16,8 @@ use crate::limits::Limits;
 use crate::mistake::{Mistakes, Place};
 use crate::net::describe;
 use crate::outcome::Outcome;
-use crate::report::{json, metrics};
+use crate::report::json;
+use crate::report::metrics::{self, Timing};
 use crate::server::{self, Pages};
 
 const FAILURES_UNTIL_NOT_READY: u32 = 3;
@@ -45,7 +46,7 @@ pub async fn run(run: &Run, mut mistakes: Mistakes) -> Exit {
         return exit;
     }
     run.watchdog.set_deadline(None);
-    sidecar.publish(&outcome);
+    sidecar.pages.send_modify(|pages| pages.report = json::render(&outcome).into());
     drop(outcome);
     sidecar.pages.send_modify(|pages| (pages.has_held, pages.is_ready) = (true, true));
     tokio::select! {
@@ -65,8 +66,9 @@ impl Sidecar<'_> {
     async fn start_up(&self, endpoint: Endpoint) -> Outcome {
         let reader = Reader::new(endpoint, self.run.limits());
         let so_far = |look: Look| self.run.outcome(self.contract, &reader, Ending { look, signal: None });
-        self.show(&so_far(Look::default()), None);
-        check::pass_gate(self.run, self.contract, &reader, |look| self.publish(&so_far(look.clone()))).await
+        self.publish(&so_far(Look::default()), None);
+        check::pass_gate(self.run, self.contract, &reader, |look, took| self.publish(&so_far(look.clone()), Some(took)))
+            .await
     }
 
     async fn keep_checking(&mut self) -> ! {
@@ -77,7 +79,7 @@ impl Sidecar<'_> {
             let mut outcome = self.check(began).await;
             outcome.elapsed = began.elapsed();
             failures = if outcome.is_ready() { 0 } else { failures.saturating_add(1) };
-            self.publish(&outcome);
+            self.publish(&outcome, Some(outcome.elapsed));
             self.pages.send_modify(|pages| pages.is_ready = failures < FAILURES_UNTIL_NOT_READY);
 
             let reason = outcome.findings.iter().find(|finding| finding.blocks(outcome.strictness));
@@ -95,9 +97,8 @@ impl Sidecar<'_> {
     async fn check(&mut self, began: Instant) -> Outcome {
         let (settings, mut mistakes) = (&self.run.settings, Mistakes::default());
         let longest = settings.policy.timeout.duration().or(Timeout::Once.duration());
-        let limits =
-            Limits { request: settings.policy.request_timeout, deadline: longest.map(|longest| began + longest) };
-        let mut endpoint = settings.endpoint_by(limits.end_of_step().into_std(), &mut mistakes);
+        let limits = Limits { deadline: longest.map(|longest| began + longest), ..self.run.limits() };
+        let mut endpoint = settings.endpoint_from(limits.files(), &mut mistakes);
         if mistakes.count() > 0 {
             return Outcome { names: self.contract.names().cloned().collect(), ..self.run.refusal(mistakes) };
         }
@@ -110,12 +111,10 @@ impl Sidecar<'_> {
         self.run.outcome(self.contract, &reader, Ending { look, signal: None })
     }
 
-    fn publish(&self, outcome: &Outcome) {
-        self.show(outcome, UNIX_EPOCH.elapsed().ok());
-    }
-
-    fn show(&self, outcome: &Outcome, ended: Option<std::time::Duration>) {
-        let (report, metrics) = (json::render(outcome).into(), metrics::render(outcome, ended).into());
+    /// `took` is nothing before the first check.
+    fn publish(&self, outcome: &Outcome, took: Option<Duration>) {
+        let timing = took.map(|took| Timing { ended: UNIX_EPOCH.elapsed().unwrap_or_default(), took });
+        let (report, metrics) = (json::render(outcome).into(), metrics::render(outcome, timing).into());
         self.pages.send_modify(|pages| (pages.report, pages.metrics) = (report, metrics));
     }
 }

@@ -117,12 +117,17 @@ impl Reader<'_, '_> {
         self.refuse_unknown(fields, &TOP, "a KafkaTopic");
         self.refuse_unknown(&metadata, &METADATA, "metadata");
         self.refuse_unknown(&spec, &SPEC, "spec");
-        for labels in ["labels", "annotations"].iter().filter_map(|name| find(&metadata, name)) {
-            if let Some(nested) = labels.node.fields()?.iter().find(|field| !field.node.children().is_empty()) {
-                return Err((
-                    nested.line,
-                    format!("{} is inside {}; check its indentation", cited(nested.key), labels.key),
-                ));
+        let misplaced = |field: &Field<'_, '_>, within: &str| {
+            Err((field.line, format!("{} is inside {within}; check its indentation", cited(field.key))))
+        };
+        let is_requirement = |field: &Field<'_, '_>| ["spec", "partitions", "replicas", "config"].contains(&field.key);
+        for holder in metadata.iter().chain(find(fields, "status")) {
+            let is_labels = ["labels", "annotations"].contains(&holder.key);
+            for field in if matches!(holder.node.value, Value::Map(_)) { holder.node.fields()? } else { Vec::new() } {
+                let is_nested = !field.node.children().is_empty();
+                if is_labels && is_nested || is_requirement(&field) && !matches!(field.node.value, Value::Quoted(_)) {
+                    return misplaced(&field, holder.key);
+                }
             }
         }
 

@@ -19,7 +19,6 @@ use reqsign_core::{Context, Error, FileRead, HttpSend, ProvideCredential, Static
 use super::tokens::no_token;
 use super::{Secret, error_word, msk};
 use crate::fault::Cause;
-use crate::files::Files;
 use crate::http;
 use crate::limits::Limits;
 
@@ -96,6 +95,9 @@ impl Chain {
         let refuse = |why: &str| no_token(why).of_token_service(SOURCE);
         let profile =
             SharedConfig::new().load(&self.context).await.map_err(|_| refuse("its files cannot be parsed"))?;
+        if let Some(Err(unreadable)) = self.outside.take() {
+            return Err(unreadable.of_token_service(SOURCE));
+        }
         if let Some(key) = UNSUPPORTED.into_iter().find(|key| profile.get(key).is_some()) {
             return Err(refuse(&format!("it uses {key}, which is not supported")));
         }
@@ -114,10 +116,18 @@ struct Outside {
 }
 
 impl Outside {
+    fn note(&self, answer: Result<StatusCode, Cause>) {
+        *self.last_answer.lock().unwrap_or_else(PoisonError::into_inner) = Some(answer);
+    }
+
+    fn take(&self) -> Option<Result<StatusCode, Cause>> {
+        self.last_answer.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
     /// reqsign's errors hide why a request failed, and cite the bodies of replies.
     fn explain(&self, error: &Error) -> Cause {
         let message = error.to_string();
-        match self.last_answer.lock().unwrap_or_else(PoisonError::into_inner).take() {
+        match self.take() {
             None => no_token(message),
             Some(Err(cause)) => cause,
             Some(Ok(status)) if status.is_success() => no_token("its answer holds no credentials"),
@@ -131,16 +141,19 @@ impl Outside {
 
 impl FileRead for Outside {
     async fn file_read(&self, path: &str) -> Result<Vec<u8>, Error> {
-        let files = Files { deadline: Some(self.limits.end_of_step().into_std()) };
-        files.text(Path::new(path)).map(String::into_bytes).map_err(Error::config_invalid)
+        let text = self.limits.files().text(Path::new(path));
+        // reqsign takes any file that it cannot read as an absent one.
+        if let (Err(why), true) = (&text, Path::new(path).exists()) {
+            self.note(Err(no_token(format!("{path} {why}"))));
+        }
+        text.map(String::into_bytes).map_err(Error::config_invalid)
     }
 }
 
 impl HttpSend for Outside {
     async fn http_send(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Error> {
         let answer = http::send(request, &[], self.limits).await;
-        let summary = answer.as_ref().map(Response::status).map_err(Cause::clone);
-        *self.last_answer.lock().unwrap_or_else(PoisonError::into_inner) = Some(summary);
+        self.note(answer.as_ref().map(Response::status).map_err(Cause::clone));
         answer.map_err(|cause| Error::unexpected(cause.to_string()))
     }
 }

@@ -54,7 +54,7 @@ impl Tokens {
 
     async fn fetch(&self, limits: Limits) -> Result<(Secret, Duration), Cause> {
         match &self.source {
-            Source::File(path) => match read_token(path, Files { deadline: Some(limits.end_of_step().into_std()) }) {
+            Source::File(path) => match read_token(path, limits.files()) {
                 Ok(token) => Ok((token, Duration::ZERO)),
                 Err(why) => Err(no_token(format!("it {why}")).of_token_service(path.display())),
             },

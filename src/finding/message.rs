@@ -11,8 +11,8 @@ use crate::suggest::did_you_mean;
 impl Finding {
     pub fn message(&self) -> String {
         match &self.origin {
-            Some(place) => format!("{} [from {place}]", self.problem),
-            None => self.problem.to_string(),
+            Some(origin) if origin.is_one_of_several => format!("{} [from {}]", self.problem, origin.place),
+            _ => self.problem.to_string(),
         }
     }
 }

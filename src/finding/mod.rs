@@ -16,8 +16,15 @@ pub struct Finding {
     pub severity: Severity,
     pub topic: Option<TopicName>,
     pub problem: Problem,
-    /// Where the requirement stands, when the contract has several sources.
-    pub origin: Option<Place>,
+    pub origin: Option<Origin>,
+}
+
+/// Where the requirement stands.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub place: Place,
+    /// The message then names it.
+    pub is_one_of_several: bool,
 }
 
 /// What makes findings of two looks the same one.

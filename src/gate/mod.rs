@@ -52,7 +52,11 @@ pub struct Policy {
 
 impl Policy {
     pub fn limits(&self, started: Instant) -> Limits {
-        Limits { request: self.request_timeout, deadline: self.timeout.duration().map(|timeout| started + timeout) }
+        Limits {
+            request: self.request_timeout,
+            deadline: self.timeout.duration().map(|timeout| started + timeout),
+            redial: (self.timeout != Timeout::Once).then_some(self.retry_interval / 2),
+        }
     }
 }
 

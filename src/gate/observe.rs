@@ -1,6 +1,6 @@
 //! One look at the cluster: metadata, then configs and every leader side by side.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures_util::future::{join, join_all};
 
@@ -34,12 +34,18 @@ impl Observer<'_> {
         }
     }
 
+    /// Metadata, from a cluster that is the right one and knows its brokers.
+    pub async fn survey(&self, scope: Scope<'_>) -> Result<(Cluster, HashMap<String, TopicState>), Box<Look>> {
+        let (cluster, by_name) = self.reader.metadata(scope).await.map_err(Look::unanswered)?;
+        match check::disqualify(self.rules, &cluster) {
+            Some(finding) => Err(Look::disqualified(cluster, finding)),
+            None => Ok((cluster, by_name)),
+        }
+    }
+
     /// Metadata alone: the cluster, and a state for each name in order.
     pub async fn named(&self, scope: Scope<'_>, names: &[&str]) -> Result<(Cluster, Vec<TopicState>), Box<Look>> {
-        let (cluster, mut by_name) = self.reader.metadata(scope).await.map_err(Look::unanswered)?;
-        if let Some(finding) = check::disqualify(self.rules, &cluster) {
-            return Err(Look::disqualified(cluster, finding));
-        }
+        let (cluster, mut by_name) = self.survey(scope).await?;
         Ok((cluster, names.iter().map(|name| by_name.remove(*name).unwrap_or_else(TopicState::left_out)).collect()))
     }
 

@@ -6,6 +6,7 @@ use kafka_protocol::messages::{
 };
 use kafka_protocol::protocol::{Encodable, StrBytes};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::time::Instant;
 
 use super::api::{self, Request, malformed};
 use super::reader::{Scope, metadata_request};
@@ -24,6 +25,7 @@ pub struct Connection {
     received: BytesMut,
     client_id: StrBytes,
     last_correlation: i32,
+    pub opened: Instant,
     pub offered: ApiVersionsResponse,
     /// Nothing until a Metadata reply has said which cluster this is. That one may have no id.
     pub cluster_id: Option<Option<String>>,
@@ -38,6 +40,7 @@ impl Connection {
             received: BytesMut::new(),
             client_id: wire_text(client_id),
             last_correlation: 0,
+            opened: Instant::now(),
             offered: ApiVersionsResponse::default(),
             cluster_id: None,
             asks_cluster_alongside: false,

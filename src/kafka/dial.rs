@@ -9,7 +9,7 @@ use super::{Endpoint, broker_error, code, sasl};
 use crate::cluster::Address;
 use crate::fault::Cause;
 use crate::limits::Limits;
-use crate::tls;
+use crate::{net, tls};
 
 /// Only a KRaft controller offers Vote.
 const VOTE: i16 = 52;
@@ -24,9 +24,12 @@ pub async fn dial(endpoint: &Endpoint, address: &Address, limits: Limits) -> Res
 }
 
 async fn greet(endpoint: &Endpoint, address: &Address, limits: Limits) -> Result<Connection, Cause> {
-    let stream = tls::connect(address, endpoint.tls.as_ref(), limits).await?;
-    let mut connection = Connection::new(stream, &endpoint.client_id);
-    negotiate(&mut connection, limits).await?;
+    let greeted = net::connect(address, limits, |socket| async move {
+        let stream = tls::secure(socket, address, endpoint.tls.as_ref(), limits).await?;
+        let mut connection = Connection::new(stream, &endpoint.client_id);
+        negotiate(&mut connection, limits).await.map(|()| connection)
+    });
+    let connection = greeted.await?;
     if connection.offered_range(MetadataRequest::KEY).is_none() && connection.offered_range(VOTE).is_some() {
         return Err(Cause::ControllerPort);
     }

@@ -47,7 +47,7 @@ fn frame(bytes: &[u8]) {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().build().expect("a runtime with no I/O starts");
     let mut connection = Connection::new(Box::new(tokio::io::join(Cursor::new(bytes.to_vec()), tokio::io::sink())), "");
-    let limits = Limits { request: Duration::from_secs(1), deadline: None };
+    let limits = Limits { request: Duration::from_secs(1), deadline: None, redial: None };
     let _ = runtime.block_on(connection.exchange(&wire::MetadataRequest::default(), 12, LARGEST_REPLY, limits));
 }
 

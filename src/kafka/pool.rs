@@ -22,8 +22,6 @@ use crate::limits::Limits;
 const LOYALTY: Duration = Duration::from_secs(5);
 /// The lead that the other addresses get over the one that is being left.
 const HEAD_START: Duration = Duration::from_millis(100);
-/// How soon a failed address is tried again while the race still waits for a silent one.
-const REDIAL: Duration = Duration::from_millis(250);
 
 pub struct Pool {
     pub endpoint: Endpoint,
@@ -79,6 +77,11 @@ impl Pool {
         Ok(winner)
     }
 
+    /// For an address that stands for several brokers, as a Service does: a new connection may reach another one.
+    pub async fn leave_if_long_asked(&self, address: &Address) {
+        self.slot(address).lock().await.take_if(|connection| connection.opened.elapsed() > LOYALTY);
+    }
+
     async fn race(&self, leaving: Option<Address>) -> Result<Address, Vec<Fault>> {
         let addresses = &self.endpoint.bootstrap;
         let enter = async |at: usize, delay: Option<Duration>| {
@@ -92,10 +95,10 @@ impl Pool {
         let mut faults = vec![None; addresses.len()];
         while let Some((at, result)) = running.next().await {
             let Err(fault) = result else { return Ok(addresses[at].clone()) };
-            if fault.cause.may_heal() {
-                running.push(enter(at, Some(REDIAL)));
+            if self.limits.redial.is_some() && fault.cause.may_heal() {
+                running.push(enter(at, self.limits.redial));
             }
-            faults[at].get_or_insert(fault);
+            faults[at] = Some(fault);
             if faults.iter().all(Option::is_some) {
                 break;
             }

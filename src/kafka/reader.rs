@@ -67,7 +67,12 @@ impl Reader {
     /// The cluster, and the topics by name, with no configs yet.
     pub async fn metadata(&self, scope: Scope<'_>) -> Result<(Cluster, HashMap<String, TopicState>), Vec<Fault>> {
         let via = self.pool.home().await?;
-        self.metadata_at(Target { address: &via, cluster: None }, scope).await.map_err(|fault| vec![fault])
+        let (cluster, topics) =
+            self.metadata_at(Target { address: &via, cluster: None }, scope).await.map_err(|fault| vec![fault])?;
+        if cluster.brokers.iter().all(|broker| broker.address != via) {
+            self.pool.leave_if_long_asked(&via).await;
+        }
+        Ok((cluster, topics))
     }
 
     /// The topics as one particular broker knows them.

@@ -19,7 +19,7 @@ pub fn render(outcome: &Outcome) -> String {
 fn annotation(level: &str, finding: &Finding, outcome: &Outcome) -> String {
     let place = match &finding.problem {
         Problem::Settings(mistake) => Some(&mistake.place),
-        _ => finding.origin.as_ref(),
+        _ => finding.origin.as_ref().map(|origin| &origin.place),
     };
     let file =
         place.and_then(|place| place.in_file()).map(|(file, line)| format!("file={},line={line},", property(file)));

@@ -6,8 +6,14 @@ use std::time::Duration;
 use super::json::severity;
 use crate::outcome::{Outcome, Status};
 
-/// `ended` counts from the Unix epoch, and is nothing before the first check.
-pub fn render(outcome: &Outcome, ended: Option<Duration>) -> String {
+#[derive(Clone, Copy)]
+pub struct Timing {
+    /// From the Unix epoch.
+    pub ended: Duration,
+    pub took: Duration,
+}
+
+pub fn render(outcome: &Outcome, timing: Option<Timing>) -> String {
     let mut counts = BTreeMap::new();
     for finding in &outcome.findings {
         *counts.entry((finding.problem.code().name(), severity(finding.severity))).or_insert(0) += 1;
@@ -26,8 +32,12 @@ pub fn render(outcome: &Outcome, ended: Option<Duration>) -> String {
         ),
         gauge("topic_ok", "Whether the topic passed the latest check.", topics),
         gauge("findings", "Findings of the latest check.", findings),
-        gauge("last_check_timestamp_seconds", "When the latest check ended.", seconds(ended)),
-        gauge("check_duration_seconds", "How long the latest check took.", seconds(ended.and(Some(outcome.elapsed)))),
+        gauge(
+            "last_check_timestamp_seconds",
+            "When the latest check ended.",
+            seconds(timing.map(|timing| timing.ended)),
+        ),
+        gauge("check_duration_seconds", "How long the latest check took.", seconds(timing.map(|timing| timing.took))),
     ]
     .concat()
 }

@@ -33,8 +33,13 @@ pub fn parse(text: &str) -> Result<Bootstrap, String> {
         let scheme = scheme.to_ascii_lowercase();
         bootstrap.says_tls |= ["ssl", "tls", "https", "kafkas"].iter().any(|mark| scheme.contains(mark));
         bootstrap.says_sasl |= scheme.contains("sasl");
-        let address =
-            address(rest.trim_end_matches('/'), DEFAULT_PORT).map_err(|why| format!("{} {why}", cited(item)))?;
+        let address = address(rest.trim_end_matches('/'), DEFAULT_PORT).map_err(|why| match rest.split_once(':') {
+            // What is no port may be a password.
+            Some((host, port)) if !port.bytes().all(|byte| byte.is_ascii_digit()) => {
+                format!("{} {why}", cited(&format!("{host}:...")))
+            }
+            _ => format!("{} {why}", cited(item)),
+        })?;
         if !bootstrap.addresses.contains(&address) {
             bootstrap.addresses.push(address);
         }
@@ -109,7 +114,12 @@ mod tests {
 
     #[test]
     fn credentials_are_never_cited() {
-        for text in ["SASL_SSL://user:hunter2@b:1", "u:hunter2, x@b:1", "Endpoint=sb://b/;SharedAccessKey=hunter2"] {
+        for text in [
+            "SASL_SSL://user:hunter2@b:1",
+            "SSL://u:hunter2",
+            "u:hunter2, x@b:1",
+            "Endpoint=sb://b/;SharedAccessKey=hunter2",
+        ] {
             assert!(!parse(text).unwrap_err().contains("hunter2"));
         }
     }

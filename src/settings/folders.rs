@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::files::unreadable;
 
 const MOST_ENTRIES: usize = 50_000;
+const CONTRACT_EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "txt"];
 
 /// The file itself, or the files in and below the folder, in order of name. Each comes once, however many links lead to it.
 pub fn files_of(path: &Path) -> Result<Vec<PathBuf>, String> {
@@ -39,12 +40,21 @@ pub fn files_of(path: &Path) -> Result<Vec<PathBuf>, String> {
 
 /// Kubernetes keeps a mount's real files under names that begin with `..`. The rest is what stands beside manifests in a repository.
 fn is_passed_over(name: &OsStr) -> bool {
-    let name = name.to_string_lossy().to_ascii_lowercase();
+    let name = name.to_string_lossy();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
-    let is_hidden = name.starts_with('.') && !["yaml", "yml", "json", "txt"].contains(&extension);
+    let is_hidden = name.starts_with('.') && !CONTRACT_EXTENSIONS.contains(&extension);
     is_hidden
         || ["..", "._", ".#"].iter().any(|start| name.starts_with(start))
         || name.ends_with('~')
         || extension == "md"
-        || ["readme", "license", "kustomization"].contains(&stem)
+        || ["README", "LICENSE"].contains(&stem) && ["", "txt"].contains(&extension)
+}
+
+/// By its name. Read as a contract, its words would be printed as topics or cited in errors.
+pub fn looks_secret(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let extension = name.rsplit('.').next().unwrap_or_default();
+    ["properties", "pem", "key", "env"].contains(&extension)
+        || !CONTRACT_EXTENSIONS.contains(&extension)
+            && ["password", "secret", "token", "jaas"].iter().any(|word| name.contains(word))
 }

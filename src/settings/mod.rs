@@ -73,7 +73,7 @@ impl Settings {
     }
 
     pub fn contract(&self, mistakes: &mut Mistakes) -> Contract {
-        let mut contract = topics::contract(&self.variables, self.files, mistakes);
+        let mut contract = topics::contract(&self.variables, &self.environment, self.files, mistakes);
         if let Some(cap) = self.replica_cap.filter(|_| self.mode != Some(Mode::Prod)) {
             contract.cap_replicas(cap);
         }
@@ -86,12 +86,12 @@ impl Settings {
     }
 
     /// Like `endpoint`, for a later reading of the files, with a deadline of its own.
-    pub fn endpoint_by(&self, deadline: Instant, mistakes: &mut Mistakes) -> Endpoint {
-        client::endpoint(&self.environment, Files { deadline: Some(deadline) }, client::Need::Address, mistakes)
+    pub fn endpoint_from(&self, files: Files, mistakes: &mut Mistakes) -> Endpoint {
+        client::endpoint(&self.environment, files, client::Need::Address, mistakes)
     }
 
     pub fn endpoint(&self, mistakes: &mut Mistakes) -> Endpoint {
-        client::endpoint(&self.environment, self.files, client::Need::Address, mistakes)
+        self.endpoint_from(self.files, mistakes)
     }
 }
 

@@ -2,14 +2,15 @@
 
 use std::path::Path;
 
-use super::folders::files_of;
+use super::Environment;
+use super::folders::{files_of, looks_secret};
 use super::scalar::bare;
 use super::variables::Variables;
 use crate::contract::{Contract, Draft, Medium};
 use crate::files::Files;
 use crate::mistake::{Mistakes, Place, refuse_placeholder};
 
-pub fn contract(variables: &Variables, files: Files, mistakes: &mut Mistakes) -> Contract {
+pub fn contract(variables: &Variables, environment: &Environment, files: Files, mistakes: &mut Mistakes) -> Contract {
     let Variables { topics, topics_file, defaults, min_brokers, .. } = variables;
     let before = mistakes.count();
     let mut draft = Draft::new(mistakes);
@@ -19,7 +20,8 @@ pub fn contract(variables: &Variables, files: Files, mistakes: &mut Mistakes) ->
     }
     let paths = topics_file.given().unwrap_or_default().split([',', '\n']).map(bare);
     for path in paths.filter(|path| !path.is_empty()) {
-        add_path(&mut draft, path, files).unwrap_or_else(|why| draft.mistakes.add(&topics_file.place, why));
+        add_path(&mut draft, path, environment, files)
+            .unwrap_or_else(|why| draft.mistakes.add(&topics_file.place, why));
     }
     let contract = draft.finish();
     if contract.topics.is_empty() && mistakes.count() == before {
@@ -36,15 +38,31 @@ pub fn contract(variables: &Variables, files: Files, mistakes: &mut Mistakes) ->
     contract
 }
 
-fn add_path(draft: &mut Draft<'_>, path: &str, files: Files) -> Result<(), String> {
+fn add_path(draft: &mut Draft<'_>, path: &str, environment: &Environment, files: Files) -> Result<(), String> {
     refuse_placeholder(path)?;
     let before = (draft.mentions(), draft.mistakes.count());
+    let named = environment
+        .names()
+        .filter(|name| name.starts_with("KAFKA_") && (name.ends_with("_FILE") || name.ends_with("_LOCATION")));
+    let credentials: Vec<_> =
+        named.filter_map(|name| Path::new(bare(environment.ambient(name)?)).canonicalize().ok()).collect();
     for file in files_of(Path::new(path))? {
         if draft.is_abandoned() {
             return Ok(());
         }
         let name = file.display().to_string();
-        match files.text(&file) {
+        let is_secret = (file != Path::new(path) && looks_secret(&file))
+            || file.canonicalize().is_ok_and(|real| credentials.contains(&real));
+        let text = match is_secret {
+            true => {
+                Err("looks like credentials, so it is not read; keep the contract in a folder of its own".to_owned())
+            }
+            false => files.text(&file),
+        };
+        // A blank file is most often a template that rendered nothing.
+        match text.and_then(|text| {
+            if text.trim().is_empty() { Err("is empty, so it names no topic".to_owned()) } else { Ok(text) }
+        }) {
             Ok(text) => draft.add(&text, &Place::new(&name), Medium::File),
             Err(why) => draft.mistakes.add(&Place::new("PREFLIGHT_TOPICS_FILE"), format!("{name} {why}")),
         }

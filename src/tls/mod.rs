@@ -11,6 +11,7 @@ use rustls::client::Resumption;
 use rustls::pki_types::{CertificateDer, ServerName};
 use rustls::sign::SingleCertAndKey;
 use rustls::{AlertDescription as Alert, CertificateError, ClientConfig, Error};
+use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
 pub use identity::Identity;
@@ -19,7 +20,7 @@ pub use verifier::{Checks, Trust};
 use crate::cluster::Address;
 use crate::fault::{Cause, Step};
 use crate::limits::Limits;
-use crate::net::{self, Stream};
+use crate::net::Stream;
 use crate::refusal::TlsRefusal;
 
 pub type Certificate = CertificateDer<'static>;
@@ -48,9 +49,13 @@ impl Tls {
     }
 }
 
-/// A socket to `address`, with TLS on it if there is any.
-pub async fn connect(address: &Address, tls: Option<&Tls>, limits: Limits) -> Result<Box<dyn Stream>, Cause> {
-    let socket = net::connect(address, limits).await?;
+/// The socket to `address`, with TLS on it if there is any.
+pub async fn secure(
+    socket: TcpStream,
+    address: &Address,
+    tls: Option<&Tls>,
+    limits: Limits,
+) -> Result<Box<dyn Stream>, Cause> {
     let Some(Tls(connector)) = tls else { return Ok(Box::new(socket)) };
     let name = ServerName::try_from(address.host.clone())
         .map_err(|_| Cause::Tls(TlsRefusal::Handshake("no certificate can be for such a host name".to_owned())))?;

@@ -52,6 +52,7 @@ fn variables_come_before_a_profile_unless_the_jaas_line_names_one() {
     gate.finds(0, &[]);
     assert_signed_by(&proxy, "USUAL");
     gate.clone().env("AWS_PROFILE", "assumed").finds(4, &["login"]).says("role_arn, which is not supported");
+    gate.clone().env("AWS_CONFIG_FILE", "/").finds(4, &["login"]).says("the AWS profile").says("cannot be read");
     gate.clone().env("AWS_PROFILE", "absent").finds(4, &["login"]).says("has no keys");
 
     let gate =

@@ -74,7 +74,7 @@ fn lists_json_and_anchors_are_read() {
         format!("[\n{topic}\n]"),
         format!("apiVersion: v1\nitems:\n- {topic}\nkind: List\n"),
         format!(
-            "{HEAD}status: &base {{partitions: 9, config: {{preallocate: true}}}}\nspec:\n  <<: *base\n  partitions: 02"
+            "{HEAD}status: {{x: &base {{partitions: 9, config: {{preallocate: true}}}}}}\nspec:\n  <<: *base\n  partitions: 02"
         ),
     ] {
         assert_eq!(understood(&text), "a partitions=2 preallocate=true\n", "{text}");
@@ -90,6 +90,8 @@ fn what_could_drop_a_requirement_is_refused_with_its_line() {
         (format!("{HEAD}spec:\npartitions: 3"), 6, "has no field `partitions`"),
         (format!("{HEAD}  spec:\n    partitions: 3"), 5, "metadata has no field `spec`"),
         (format!("{HEAD}  labels:\n    spec:\n      partitions: 3"), 6, "is inside labels"),
+        (format!("{HEAD}  labels:\n    partitions: 3"), 6, "is inside labels"),
+        (format!("{HEAD}status:\n  spec:\n    partitions: 3"), 6, "is inside status"),
         (format!("{HEAD}spec:\n  config:\n  retention.ms: 1"), 7, "spec has no field"),
         (format!("{HEAD}spec:\n  config:\n    optional: true"), 7, "not a topic config"),
         (format!("{HEAD}spec:\n  config:\n    retention.ms: 9.223372036854776e+18"), 7, "may have been rounded"),
@@ -152,5 +154,24 @@ fn a_pasted_kafka_create_topics_line_equals_the_clean_one() {
             ran.stdout, "a partitions=1 replicas=1\nb partitions=2 replicas=1 cleanup.policy=compact\n",
             "{text}"
         );
+    }
+}
+
+#[test]
+fn no_file_of_a_folder_is_dropped_or_printed_by_mistake() {
+    let beside_a_topic = |name: &str, content: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        for (name, content) in [("orders", "orders"), ("login", "first"), (name, content)] {
+            std::fs::write(folder.path().join(name), content).unwrap();
+        }
+        let named = if name == "login" { folder.path().join(name) } else { "".into() };
+        validate(folder.path()).env("KAFKA_OTHER_FILE", named).run()
+    };
+    for name in ["license.yaml", "readme.json", "license", "password-resets.yaml"] {
+        assert!(beside_a_topic(name, HEAD).exits(0).stdout.lines().any(|line| line == "a"), "{name}");
+    }
+    beside_a_topic("rendered.yaml", "\n").exits(2).says("rendered.yaml is empty");
+    for name in ["password", "client.properties", "login"] {
+        beside_a_topic(name, "hunter2").exits(2).says("looks like credentials").never_says("hunter2");
     }
 }

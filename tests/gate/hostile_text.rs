@@ -60,3 +60,11 @@ fn an_annotation_points_at_the_file_and_line() {
         folder.path().display()
     ));
 }
+
+#[test]
+fn a_finding_is_annotated_at_its_requirement() {
+    let file = file_with("\nnever-annotated");
+    let gate =
+        gate(&main_cluster().bootstrap, "").env("PREFLIGHT_TOPICS_FILE", &file).env("PREFLIGHT_OUTPUT", "github");
+    gate.once().run().exits(1).says(&format!("::error file={},line=2,", file.display())).never_says("[from");
+}

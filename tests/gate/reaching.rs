@@ -1,5 +1,6 @@
 //! Finding the cluster: dead, silent, late and wrong addresses.
 
+use std::net::{Shutdown, TcpListener, TcpStream};
 use std::os::unix::ffi::OsStrExt;
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -168,4 +169,50 @@ fn an_unanswered_request_is_exit_3_and_nothing_is_guessed_from_it() {
     });
     let gate = gate(proxy.first(), "reach retention.ms=1").once().env("PREFLIGHT_REQUEST_TIMEOUT", "3s");
     gate.finds(3, &["unreachable"]).says("no answer to the DescribeConfigs request");
+}
+
+/// Passes a connection on unread.
+fn forward(client: &TcpStream, to: &str) {
+    let server = TcpStream::connect(to).unwrap();
+    let carry = |mut from: &TcpStream, mut to: &TcpStream| {
+        drop(std::io::copy(&mut from, &mut to).and(to.shutdown(Shutdown::Both)))
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| carry(client, &server));
+        carry(&server, client);
+    });
+}
+
+#[test]
+fn of_a_names_addresses_one_that_only_accepts_holds_up_no_other() {
+    let (silent, hosts) = (Server::silent(), tempfile::tempdir().unwrap());
+    let beside = TcpListener::bind(silent.address.replace("127.0.0.1", "127.0.0.2")).unwrap();
+    let _good = Server::on(beside, |client| forward(&client, &cluster().address(1, 0)));
+    std::fs::write(hosts.path().join("hosts"), "127.0.0.1 both.test\n127.0.0.2 both.test\n").unwrap();
+    let gate = gate(&silent.address.replace("127.0.0.1", "both.test"), "reach").once();
+    gate.with_hosts(&hosts.path().join("hosts")).finds(0, &[]);
+    assert_eq!(silent.connections(), 1);
+}
+
+#[test]
+fn one_address_in_front_of_many_brokers_is_not_pinned_to_a_stale_one() {
+    let stale = Proxy::start(cluster(), |exchange| {
+        exchange.edit(ApiKey::Metadata, |reply: &mut MetadataResponse| {
+            reply.topics.iter_mut().for_each(|topic| topic.error_code = 3)
+        })
+    });
+    let (first, seen) = (stale.first().to_owned(), AtomicUsize::new(0));
+    let service = Server::start(move |client| match seen.fetch_add(1, Ordering::SeqCst) {
+        0 => forward(&client, &first),
+        _ => forward(&client, &cluster().address(2, 0)),
+    });
+    gate(&service.address, "reach").run().exits(0).says("reach: does not exist");
+}
+
+#[test]
+fn once_dials_a_failed_address_once_even_beside_a_silent_one() {
+    let (closing, silent) = (Server::start(drop), Server::silent());
+    let gate = gate(&format!("{},{}", closing.address, silent.address), "reach").env("PREFLIGHT_REQUEST_TIMEOUT", "1s");
+    gate.once().finds(3, &["unreachable"]);
+    assert_eq!(closing.connections(), 1);
 }

@@ -125,6 +125,14 @@ fn it_exits_as_check_would_if_the_contract_never_holds() {
     gate.clone().env("PREFLIGHT_MODE", "dry-run").refuses("PREFLIGHT_MODE", "cannot go with watch");
     gate.clone().env("PREFLIGHT_LISTEN", &taken.address).refuses("PREFLIGHT_LISTEN", "cannot listen");
     gate.env("PREFLIGHT_LISTEN", "here:0").refuses("PREFLIGHT_LISTEN", "is not a port");
+    let log = file_with("the reason");
+    Gate::bare()
+        .args(&["probe", "readyz"])
+        .env("PREFLIGHT_TERMINATION_LOG", &log)
+        .run()
+        .exits(1)
+        .says("one of startup");
+    assert_eq!(std::fs::read_to_string(&log).unwrap(), "the reason");
     Gate::bare().args(&["probe"]).env("PREFLIGHT_LISTEN", &port.address).run().exits(1).says("watch` running?");
 }
 

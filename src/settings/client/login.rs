@@ -1,6 +1,6 @@
 //! The `sasl.*` properties. What the gate cannot do is refused, since ignoring it would test another principal.
 
-use super::lookup::{Given, Lookup};
+use super::lookup::Lookup;
 use super::{jaas, token};
 use crate::cluster::Address;
 use crate::credentials::Secret;
@@ -51,26 +51,23 @@ pub fn login(lookup: &mut Lookup<'_>, bootstrap: &[Address], trusted: Vec<Certif
             return Some((Login { method: token::oauth(lookup, trusted)?, doubt: None }, Principal::Unknown));
         }
         Mechanism::Iam => return Some((Login { method: token::iam(lookup, bootstrap)?, doubt: None }, Principal::Iam)),
-        _ => (credential(lookup, "username"), credential(lookup, "password")),
+        _ => {
+            const WHY: &str = "this mechanism needs it, here or in sasl.jaas.config";
+            (
+                lookup.required(&["sasl.username", "jaas:username"], WHY),
+                lookup.required(&["sasl.password", "jaas:password"], WHY),
+            )
+        }
     };
     let (user, password) = (user?, password?);
     let doubt = password.doubt().or(user.doubt());
     let (user, password) = (user.exact().to_owned(), Secret::new(password.exact()));
-    let principal = Principal::User(password.censor(&user).to_owned());
+    let principal = if password.censor(&user) == user { Principal::User(user.clone()) } else { Principal::Unknown };
     let method = match mechanism {
         Mechanism::Scram(hash) => Method::Scram(Box::new(Scram::new(hash, user, password))),
         _ => Method::Plain { user, password },
     };
     Some((Login { method, doubt }, principal))
-}
-
-fn credential(lookup: &mut Lookup<'_>, part: &str) -> Option<Given> {
-    let name = format!("sasl.{part}");
-    let given = lookup.one(&[&name, &format!("jaas:{part}")]);
-    if given.is_none() {
-        lookup.lacks(&name, "this mechanism needs it, here or in sasl.jaas.config");
-    }
-    given
 }
 
 fn mechanism(lookup: &mut Lookup<'_>) -> Option<Mechanism> {

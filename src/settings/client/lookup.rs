@@ -152,6 +152,13 @@ impl<'a> Lookup<'a> {
         Some(first)
     }
 
+    pub fn required(&mut self, names: &[&str], why: &str) -> Option<Given> {
+        self.one(names).or_else(|| {
+            self.lacks(names[0], why);
+            None
+        })
+    }
+
     pub fn secret(&mut self, names: &[&str]) -> Option<Secret> {
         self.one(names).map(|given| given.value)
     }

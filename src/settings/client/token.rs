@@ -49,19 +49,12 @@ pub fn is_iam_option(key: &str) -> bool {
 pub fn oauth(lookup: &mut Lookup<'_>, trusted: Vec<Certificate>) -> Option<Method> {
     let extensions = extensions(lookup);
     lookup.read(&["sasl.oauthbearer.grant.type"], |text| scalar::choice(text, &[("client_credentials", ())]));
-    let url = required(lookup, URL, "OAUTHBEARER needs an https:, http: or file: URL to get its token from")?;
+    let url = lookup.required(URL, "OAUTHBEARER needs an https:, http: or file: URL to get its token from")?;
     let source = match url.bare().strip_prefix("file:") {
         Some(rest) => token_file(lookup, &url, rest.strip_prefix("//").unwrap_or(rest))?,
         None => Source::Oidc(oidc(lookup, &url, trusted)?),
     };
     Some(Method::Bearer { tokens: Rc::new(Tokens::new(source)), extensions })
-}
-
-fn required(lookup: &mut Lookup<'_>, names: &[&str], why: &str) -> Option<Given> {
-    lookup.one(names).or_else(|| {
-        lookup.lacks(names[0], why);
-        None
-    })
 }
 
 fn token_file(lookup: &mut Lookup<'_>, url: &Given, path: &str) -> Option<Source> {
@@ -82,7 +75,7 @@ fn oidc(lookup: &mut Lookup<'_>, url: &Given, mut also_trusted: Vec<Certificate>
     if parsed.is_none() {
         lookup.refuse(url, "is not an https:, http: or file: URL, or has credentials in it");
     }
-    let (client_id, secret) = (required(lookup, CLIENT_ID, WHY), required(lookup, SECRET, WHY));
+    let (client_id, secret) = (lookup.required(CLIENT_ID, WHY), lookup.required(SECRET, WHY));
     also_trusted.extend(authorities(lookup, TRUST, TRUST_PASSWORD));
     Some(Oidc {
         scope: lookup.one(SCOPE).map(|scope| scope.bare().to_owned()),

@@ -1,5 +1,5 @@
 # Copy to .github/workflows/. The contract is the repository's topics.txt.
-# The variable GATE_IMAGE names the image that you built from the Dockerfile.
+# The variable GATE_IMAGE names the image that you built from the Dockerfile. If its registry is private, log in first.
 name: Kafka smoke test
 on: [pull_request, workflow_dispatch]
 permissions:

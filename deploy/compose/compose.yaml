@@ -1,4 +1,5 @@
 # docker compose up --wait
+# The broker is reachable only from these services. An application on the host needs a second, published listener.
 services:
   kafka:
     image: docker.io/apache/kafka:4.4.0
@@ -17,9 +18,8 @@ services:
 
   # It waits for the broker itself, so the broker needs no health check.
   topics:
-    build: ../..
     image: topic-preflight:0.1.0
-    pull_policy: build
+    build: ../.. # a clone of topic-preflight; in a copy of this file, drop this line once the image is built
     depends_on: [kafka]
     read_only: true
     cap_drop: [ALL]

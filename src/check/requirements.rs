@@ -2,7 +2,7 @@
 
 use super::group_by;
 use crate::cluster::{Configs, Partition, Present};
-use crate::contract::{self, Key, Requirement, Span, Topic};
+use crate::contract::{self, Key, MIN_ISR, Requirement, Span, Topic};
 use crate::finding::{Obstacle, Operation, Problem};
 
 pub fn unmet(topic: &Topic, present: &Present) -> Vec<Problem> {
@@ -18,7 +18,12 @@ pub fn unmet(topic: &Topic, present: &Present) -> Vec<Problem> {
         problems.extend(replicas(expected, present));
     }
     problems.extend(access(topic, present));
-    problems.extend(topic.configs().filter_map(|requirement| config(requirement, present)));
+    // A cap for small clusters must not weaken a topic that has the replicas for its stated min ISR.
+    let min_isr = present.min_isr().filter(|min_isr| *min_isr <= present.replica_counts().0);
+    let is_as_stated =
+        topic.uncapped_min_isr.zip(min_isr).is_some_and(|(stated, actual)| stated.contains(actual as i128));
+    let configs = topic.configs().filter(|requirement| !(is_as_stated && requirement.key == MIN_ISR));
+    problems.extend(configs.filter_map(|requirement| config(requirement, present)));
     problems
 }
 

@@ -56,8 +56,9 @@ fn own_words(arguments: impl Iterator<Item = OsString>) -> Result<Command, Strin
         ["delete", ref rest @ ..] => Ok(Command::Delete(names(rest.iter())?)),
         ["check" | "watch", extra, ..] => Err(unexpected(extra)),
         [other, ..] if other.starts_with('-') => Err(unexpected(other)),
+        [mode @ ("dev" | "prod" | "dry-run"), ..] => Err(format!("{mode} is a mode: set PREFLIGHT_MODE={mode}")),
         [other, ..] => Err(format!(
-            "unknown command {}{}",
+            "unknown command {}{}; a program to run after the gate goes behind `--`",
             shown(other),
             did_you_mean(nearest(other, ["check", "validate", "describe", "delete", "watch", "probe"], 2))
         )),

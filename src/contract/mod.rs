@@ -40,6 +40,8 @@ pub struct Topic {
     pub place: Place,
     /// One for each key, in key order.
     requirements: Vec<Requirement>,
+    /// The min ISR as stated, where `cap_replicas` has lowered it.
+    pub uncapped_min_isr: Option<Span>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,13 +66,19 @@ impl Contract {
         self.topics.iter().map(|topic| &topic.name)
     }
 
-    /// Lets a small cluster meet it. A topic that already has the stated replicas still passes.
+    /// Lets a small cluster meet it. A topic that already has the stated replicas and min ISR still passes.
     pub fn cap_replicas(&mut self, cap: usize) {
-        for requirement in self.topics.iter_mut().flat_map(|topic| &mut topic.requirements) {
-            let Allowed::Whole(span) = &mut requirement.allowed else { continue };
-            if span.min > cap as i128 && [Key::Replicas, MIN_ISR].contains(&requirement.key) {
+        for topic in &mut self.topics {
+            for Requirement { key, allowed, .. } in &mut topic.requirements {
+                let Allowed::Whole(span) = allowed else { continue };
+                if span.min <= cap as i128 || ![Key::Replicas, MIN_ISR].contains(key) {
+                    continue;
+                }
                 let capped = span.capped(cap as i128);
-                *span = if requirement.key == MIN_ISR { capped } else { Span { min: capped.min, ..*span } };
+                match key {
+                    Key::Replicas => span.min = capped.min,
+                    _ => topic.uncapped_min_isr = Some(std::mem::replace(span, capped)),
+                }
                 self.replica_cap = Some(cap);
             }
         }
@@ -88,7 +96,7 @@ impl Topic {
     }
 
     pub fn new(name: TopicName, place: Place) -> Self {
-        Self { name, place, requirements: Vec::new() }
+        Self { name, place, requirements: Vec::new(), uncapped_min_isr: None }
     }
 
     fn position(&self, key: &Key) -> Result<usize, usize> {

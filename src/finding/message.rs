@@ -73,7 +73,7 @@ impl fmt::Display for Problem {
                 write!(f, "the leader of {partitions} lacks the listener that the gate came in by")
             }
             Self::NotServing { broker, error, partitions } => {
-                write!(f, "broker {broker} is named leader of {partitions}, but does not serve them yet: {error}")
+                write!(f, "broker {broker} is named leader of {partitions}, but is not serving yet: {error}")
             }
             Self::LeaderUnreachable { broker, via, fault, partitions } => write!(
                 f,
@@ -100,7 +100,7 @@ impl fmt::Display for Problem {
             }
             Self::Reassigning { expected, actual, partitions } => write!(
                 f,
-                "has {actual} replicas on {partitions}, needs {}; some are out of sync, as in a reassignment",
+                "has {actual} replicas on {partitions}, needs {}; some are out of sync, as in a reassignment or while a broker is down",
                 Allowed::Whole(*expected)
             ),
             Self::NoFailureMargin { replicas } => write!(

@@ -126,7 +126,7 @@ impl Observer<'_> {
         let partitions = topics.iter().filter_map(TopicState::present).flat_map(|present| &present.partitions);
         let replicas = partitions.flat_map(|partition| partition.replicas.iter().copied());
         let known: BTreeSet<_> = replicas.chain(cluster.brokers.iter().map(|broker| broker.id)).collect();
-        if known.len() >= needed {
+        if known.len().max(self.rules.min_brokers) >= needed {
             return None;
         }
         let (_, offsets) = self.reader.metadata(Scope::Named(&[OFFSETS_TOPIC])).await.ok()?;

@@ -23,7 +23,10 @@ fn annotation(level: &str, finding: &Finding, outcome: &Outcome) -> String {
     };
     let file =
         place.and_then(|place| place.in_file()).map(|(file, line)| format!("file={},line={line},", property(file)));
-    let fix = hint(finding, outcome).map(|hint| format!("%0Afix: {}", data(&hint.fix)));
+    let fix = hint(finding, outcome).map(|hint| {
+        let note = hint.note.map(|note| format!("%0Anote: {note}")).unwrap_or_default();
+        format!("%0Afix: {}{note}", data(&hint.fix))
+    });
     let (code, message) = (finding.problem.code().name(), data(&finding.to_string()));
     format!(
         "::{level} {}title=topic-preflight {code}::{message}{}\n",

@@ -3,6 +3,7 @@
 use super::remedies::for_cause;
 use crate::change::Action;
 use crate::cluster::Source;
+use crate::contract::{Key, MIN_ISR, MIN_ISR_NAME};
 use crate::escape::shell_word;
 use crate::fault::Cause;
 use crate::finding::{Finding, NewTopic, Obstacle, Operation, Problem};
@@ -10,6 +11,7 @@ use crate::outcome::{Outcome, Principal};
 
 const KEYS_MOVE: &str = "adding partitions moves keys to other partitions, so their order is lost across the change";
 const DATA_GOES: &str = "this lets the broker discard data that it keeps today";
+const WRITES_MAY_STOP: &str = "writes with acks=all are refused whenever fewer replicas than that are in sync";
 
 pub struct Hint {
     pub fix: String,
@@ -33,7 +35,18 @@ pub fn hint(finding: &Finding, outcome: &Outcome) -> Option<Hint> {
                 .to_owned()
         }
         Problem::TooFewBrokers { .. } => "start the other brokers, and see their logs if they do not join".to_owned(),
-        Problem::Missing { wanted, .. } => tools.create(wanted),
+        Problem::Missing { similar: Some(other), .. } if other.replace('.', "_") == tools.topic.replace('.', "_") => {
+            format!("use the name {other}: Kafka takes `.` and `_` as the same, and refuses to create both")
+        }
+        Problem::Missing { wanted, .. } => {
+            let brokers = outcome.cluster.as_ref().map_or(0, |cluster| cluster.brokers.len());
+            if wanted.replicas.is_some_and(|replicas| replicas as usize > brokers) {
+                note = Some("that is more replicas than there are live brokers, so start more first");
+            } else if [".txt", ".yaml", ".yml"].iter().any(|extension| tools.topic.ends_with(extension)) {
+                note = Some("if this is a file's name, it belongs in PREFLIGHT_TOPICS_FILE");
+            }
+            tools.create(wanted)
+        }
         Problem::Denied { operation, .. } => tools.allow(*operation),
         Problem::ChangeRefused { action, error } if error.is_denial() => tools.allow(action.operation()),
         Problem::ChangeRefused { .. } => return None,
@@ -58,7 +71,7 @@ pub fn hint(finding: &Finding, outcome: &Outcome) -> Option<Hint> {
         }
         Problem::Config { requirement, actual, .. } => {
             let value = requirement.nearest_value(Some(actual));
-            note = requirement.key.discards_data(actual, &value).then_some(DATA_GOES);
+            note = cost_of_setting(&requirement.key, actual, &value);
             tools.set(requirement.key.name(), &value)
         }
         Problem::NoLeader { .. } | Problem::NotServing { .. } | Problem::BelowMinIsr { .. } => format!(
@@ -75,16 +88,22 @@ pub fn hint(finding: &Finding, outcome: &Outcome) -> Option<Hint> {
             format!("on broker {broker}: {}", for_cause(&fault.cause))
         }
         Problem::LeaderUnreachable { broker, .. } => format!(
-            "if broker {broker} is up, set its advertised.listeners to an address that reaches it from here; \
+            "if broker {broker} is down, start it or wait for a new leader; if it is up, set its advertised.listeners to an \
+             address that reaches it from here; \
              off the application's network, set PREFLIGHT_DIAL_LEADERS=false"
         ),
-        Problem::MinIsrAboveReplicas { replicas, source, .. } => {
-            note = (*source == Source::Inherited).then_some("this overrides the broker's default for this topic alone");
-            tools.set(crate::contract::MIN_ISR_NAME, &(replicas - 1).max(1).to_string())
+        Problem::MinIsrAboveReplicas { source: Source::Topic, .. } => {
+            "add replicas, or lower min.insync.replicas on the topic and in the contract".to_owned()
+        }
+        Problem::MinIsrAboveReplicas { replicas, .. } => {
+            note = Some("this overrides the broker's default for this topic alone");
+            tools.set(MIN_ISR_NAME, &(replicas - 1).max(1).to_string())
         }
         Problem::NoFailureMargin { .. } => "add a replica, or lower min.insync.replicas by one".to_owned(),
         Problem::OffsetsTopic { brokers, .. } => {
-            format!("set offsets.topic.replication.factor={brokers} on the brokers, or start more of them")
+            format!(
+                "start more brokers; if there will be no more, set offsets.topic.replication.factor={brokers} on them"
+            )
         }
     };
     Some(Hint { fix, note })
@@ -95,12 +114,17 @@ pub fn cost(action: &Action) -> Option<&'static str> {
     match action {
         Action::Grow { .. } => Some(KEYS_MOVE),
         Action::Set(settings) => {
-            let discards =
-                settings.iter().any(|one| one.from.as_ref().is_some_and(|from| one.key.discards_data(from, &one.to)));
-            discards.then_some(DATA_GOES)
+            let costs: Vec<_> =
+                settings.iter().filter_map(|one| cost_of_setting(&one.key, one.from.as_ref()?, &one.to)).collect();
+            costs.iter().find(|cost| **cost == DATA_GOES).or(costs.first()).copied()
         }
         Action::Create(_) | Action::Delete => None,
     }
+}
+
+fn cost_of_setting(key: &Key, from: &str, to: &str) -> Option<&'static str> {
+    let raises_min_isr = *key == MIN_ISR && to.parse::<i32>().ok() > from.parse().ok();
+    key.discards_data(from, to).then_some(DATA_GOES).or(raises_min_isr.then_some(WRITES_MAY_STOP))
 }
 
 /// Writes command lines for Kafka's own tools. A topic name needs no quoting in a shell.

@@ -50,10 +50,12 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
     for finding in outcome.general_findings() {
         page.finding(GENERAL, finding);
     }
+    let changed: HashSet<_> = outcome.changes.iter().map(|(change, _)| &change.topic).collect();
     let lists_good = outcome.exit() == Exit::Ready || count(&verdicts, Status::Ok) <= MOST_GOOD_BESIDE_BAD;
     for verdict in &verdicts {
         if verdict.status == Status::Ok && lists_good && outcome.purpose != Purpose::Describe {
-            page.row(Tone::Good, "ok", verdict.name.as_str(), &verdict.present.map_or("is gone".to_owned(), facts));
+            let absence = if changed.contains(verdict.name) { "is gone" } else { "was not there" };
+            page.row(Tone::Good, "ok", verdict.name.as_str(), &verdict.present.map_or(absence.to_owned(), facts));
         }
         for finding in &verdict.findings {
             page.finding(verdict.name.as_str(), finding);
@@ -81,9 +83,7 @@ impl Page<'_> {
     }
 
     fn aside(&mut self, kind: &str, message: &str) {
-        if self.advised.insert(message.to_owned()) {
-            self.text += &format!("{:1$}{kind}: {2}\n", "", self.width + 9, printable(message));
-        }
+        self.text += &format!("{:1$}{kind}: {2}\n", "", self.width + 9, printable(message));
     }
 
     fn change(&mut self, Change { topic, action }: &Change, fate: &Fate) {
@@ -109,7 +109,7 @@ impl Page<'_> {
             _ if finding.blocks(self.outcome.strictness) => self.row(Tone::Bad, "FAIL", name, &finding.message()),
             _ => self.row(Tone::Doubtful, "warn", name, &finding.message()),
         }
-        if let Some(hint) = hint(finding, self.outcome) {
+        if let Some(hint) = hint(finding, self.outcome).filter(|hint| self.advised.insert(hint.fix.clone())) {
             self.aside("fix", &hint.fix);
             hint.note.into_iter().for_each(|note| self.aside("note", note));
         }

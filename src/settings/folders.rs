@@ -47,7 +47,7 @@ fn is_passed_over(name: &OsStr) -> bool {
         || ["..", "._", ".#"].iter().any(|start| name.starts_with(start))
         || name.ends_with('~')
         || extension == "md"
-        || ["README", "LICENSE"].contains(&stem) && ["", "txt"].contains(&extension)
+        || ["README", "LICENSE", "NOTICE", "OWNERS", "CODEOWNERS"].contains(&stem) && ["", "txt"].contains(&extension)
 }
 
 /// By its name. Read as a contract, its words would be printed as topics or cited in errors.

@@ -147,10 +147,12 @@ fn rules(variables: &Variables, mistakes: &mut Mistakes) -> Rules {
 }
 
 fn excuse(text: &str) -> Result<Excuse, String> {
+    const OPTIONAL: &str = "To pass without a topic, give it optional=true in the contract";
     let codes = [Code::NoLeader, Code::LeaderUnreachable, Code::BelowMinIsr].map(|code| (code.name(), code));
     scalar::word(text, &codes).map(Excuse::Code).or_else(|_| match Key::parse(text) {
-        Ok(Key::Optional) => Err(format!("{} is never a finding", cited(text))),
+        Ok(Key::Optional) => Err(format!("{} is never a finding. {OPTIONAL}", cited(text))),
         Ok(key) => Ok(Excuse::Key(key)),
+        Err(_) if text.eq_ignore_ascii_case("missing") => Err(format!("`missing` is an unknown key here. {OPTIONAL}")),
         Err(why) => Err(format!("{why}. The codes no-leader, leader-unreachable and below-min-isr are allowed too")),
     })
 }

@@ -18,7 +18,6 @@ services:
     network_mode: host
     environment:
       KAFKA_BOOTSTRAP_SERVERS: "$kafka_bootstrap"
-      PREFLIGHT_DEV_MAX_REPLICAS: 3
       PREFLIGHT_DEFAULTS: "$2"
       PREFLIGHT_GRACE: 0
 YAML

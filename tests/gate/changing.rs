@@ -156,3 +156,10 @@ fn a_change_that_went_unanswered_is_unknown() {
     let ran = dev(proxy.first(), "unheard.b:1:3").once().run().exits(3);
     ran.says("may have happened").says("1 unknown").never_says("nothing was changed");
 }
+
+#[test]
+fn a_cap_on_replicas_leaves_a_topic_that_meets_the_whole_contract() {
+    main_cluster().create("uncapped", 1, 3);
+    let gate = dev(&main_cluster().bootstrap, "uncapped:1:3:2").env("PREFLIGHT_DEV_MAX_REPLICAS", "1");
+    assert!(gate.finds(0, &[]).changes().is_empty() && main_cluster().overrides("uncapped").is_empty());
+}

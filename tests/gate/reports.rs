@@ -119,3 +119,15 @@ fn a_failure_of_500_topics_leaves_a_useful_termination_log() {
     with_log("last:2").run().exits(1);
     assert!(!log.exists());
 }
+
+#[test]
+fn a_fix_says_what_it_costs_and_when_it_cannot_work() {
+    main_cluster().create("costly.one", 1, 3);
+    let contract = "costly.one retention.ms=1h retention.bytes=1GiB min.isr=3; costly-wide:1:5; costly.txt";
+    let gate = |topics| gate(&main_cluster().bootstrap, topics).once();
+    let ran = gate(contract).env("PREFLIGHT_OUTPUT", "github").run().exits(1);
+    assert_eq!(ran.stdout.matches("note: this lets the broker discard data").count(), 4, "{ran}");
+    ran.says("acks=all are refused whenever").says("more replicas than there are live").says("PREFLIGHT_TOPICS_FILE");
+    gate("costly_one").run().exits(1).says("use the name costly.one").never_says("--create");
+    gate("").env("PREFLIGHT_MODE", "dev").args(&["delete", "costly"]).run().exits(0).says("was not there");
+}

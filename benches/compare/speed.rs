@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use crate::relay::relay;
 use crate::support::secured::made;
-use crate::support::{Kafka, dev};
-use crate::tools::{Tool, built, peak_memory, time};
+use crate::support::{Kafka, dev, file_with};
+use crate::tools::{Tool, built, peak_memory, time, time_to_exit};
 use crate::{median, millis};
 
 pub const THREE: &str = "a:6:3:2 access=read,write; b:6:3:2 retention.ms=7d; c:6:3:2 cleanup.policy=delete";
@@ -32,6 +32,17 @@ pub fn time_and_memory() {
     compare(&kafka, "3 topics beside 1,000 others", THREE, &quick, 201);
     compare(&kafka, "100 topics", &many(100), &quick[..2], 101);
     compare(&kafka, "1,000 topics", &many(1000), &quick, 101);
+    for count in [2000, 20_000] {
+        let file =
+            file_with((0..count).map(|number| format!("many.{number}:6:3 retention.ms=7d\n")).collect::<String>());
+        let mut gate = Tool::Gate.command(&kafka.address(1, 0), "", 60);
+        gate.env("PREFLIGHT_TOPICS_FILE", &file).env("PREFLIGHT_TIMEOUT", "once");
+        let time = millis(median((0..21).map(|_| time_to_exit(&mut gate, 1)).collect()));
+        println!(
+            "{count} missing topics, with suggestions: {time:.1} ms {:.1} MiB",
+            peak_memory(&gate) as f64 / 1024.0
+        );
+    }
 }
 
 /// The tools take turns. As many rounds again come first, unmeasured, while the brokers' code is compiled.

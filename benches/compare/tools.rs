@@ -3,7 +3,7 @@
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::support::{output_of, project_file};
+use crate::support::project_file;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Tool {
@@ -62,8 +62,12 @@ impl Tool {
 
 /// From the start of the process to its exit, which must be 0.
 pub fn time(command: &mut Command) -> Duration {
+    time_to_exit(command, 0)
+}
+
+pub fn time_to_exit(command: &mut Command, code: i32) -> Duration {
     let began = Instant::now();
-    assert!(command.status().unwrap().success(), "{command:?}");
+    assert_eq!(command.status().unwrap().code(), Some(code), "{command:?}");
     began.elapsed()
 }
 
@@ -71,7 +75,7 @@ pub fn time(command: &mut Command) -> Duration {
 pub fn peak_memory(command: &Command) -> u64 {
     let file = tempfile::NamedTempFile::new().unwrap();
     let mut timed = Command::new("/usr/bin/time");
-    timed.args(["-f", "%M", "-o"]).arg(file.path()).arg(command.get_program()).args(command.get_args());
-    output_of(timed.envs(command.get_envs().map(|(name, value)| (name, value.unwrap()))));
+    timed.args(["--quiet", "-f", "%M", "-o"]).arg(file.path()).arg(command.get_program()).args(command.get_args());
+    timed.envs(command.get_envs().map(|(name, value)| (name, value.unwrap()))).output().unwrap();
     std::fs::read_to_string(&file).unwrap().trim().parse().unwrap()
 }

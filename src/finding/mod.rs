@@ -1,8 +1,11 @@
 //! What is wrong, with what was expected and what was found.
 
+mod code;
 mod message;
 
 use std::collections::HashMap;
+
+pub use code::Code;
 
 use crate::change::Action;
 use crate::cluster::{Address, BrokerError, Source};
@@ -187,70 +190,6 @@ pub enum Obstacle {
     Error(BrokerError),
 }
 
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub enum Code {
-    Settings,
-    Unreachable,
-    WrongProtocol,
-    Tls,
-    Login,
-    Denied,
-    WrongCluster,
-    TooFewBrokers,
-    Missing,
-    Mismatch,
-    Unverifiable,
-    NoLeader,
-    LeaderUnreachable,
-    BelowMinIsr,
-    ChangeRefused,
-    UnderReplicated,
-    Reassigning,
-    NoFailureMargin,
-    OffsetsTopic,
-    Insecure,
-}
-
-impl Code {
-    /// Its name in reports, and its exit code; `Ready` for what only ever warns.
-    fn entry(self) -> (&'static str, Exit) {
-        match self {
-            Self::Settings => ("settings", Exit::Settings),
-            Self::Unreachable => ("unreachable", Exit::Unavailable),
-            Self::WrongProtocol => ("wrong-protocol", Exit::Unavailable),
-            Self::Tls => ("tls", Exit::Refused),
-            Self::Login => ("login", Exit::Refused),
-            Self::Denied => ("denied", Exit::Refused),
-            Self::WrongCluster => ("wrong-cluster", Exit::Broken),
-            Self::TooFewBrokers => ("too-few-brokers", Exit::Unavailable),
-            Self::Missing => ("missing", Exit::Broken),
-            Self::Mismatch => ("mismatch", Exit::Broken),
-            Self::Unverifiable => ("unverifiable", Exit::Broken),
-            Self::NoLeader => ("no-leader", Exit::Unavailable),
-            Self::LeaderUnreachable => ("leader-unreachable", Exit::Unavailable),
-            Self::BelowMinIsr => ("below-min-isr", Exit::Unavailable),
-            Self::ChangeRefused => ("change-refused", Exit::Broken),
-            Self::UnderReplicated => ("under-replicated", Exit::Ready),
-            Self::Reassigning => ("reassigning", Exit::Ready),
-            Self::NoFailureMargin => ("no-failure-margin", Exit::Ready),
-            Self::OffsetsTopic => ("offsets-topic", Exit::Ready),
-            Self::Insecure => ("insecure", Exit::Ready),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        self.entry().0
-    }
-
-    pub fn is_refusal(self) -> bool {
-        self.entry().1 == Exit::Refused
-    }
-
-    pub fn only_warns(self) -> bool {
-        self.entry().1 == Exit::Ready
-    }
-}
-
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Strictness {
     #[default]
@@ -283,7 +222,7 @@ impl Finding {
 
     pub fn exit(&self, strictness: Strictness) -> Exit {
         match (self.severity, strictness) {
-            (Severity::Error, _) => self.problem.code().entry().1,
+            (Severity::Error, _) => self.problem.code().exit(),
             (Severity::Warning, Strictness::WarningsFail) => Exit::Broken,
             (Severity::Warning, Strictness::WarningsPass) => Exit::Ready,
         }

@@ -124,9 +124,13 @@ fn each_file_of_a_mounted_folder_is_read_once() {
     let folder = tempfile::tempdir().unwrap();
     let at = |name: &str| folder.path().join(name);
     validate(folder.path()).refuses("PREFLIGHT_TOPICS_FILE", "names no topic");
-    for (name, content) in
-        [("..new/shop.yaml", SHOP), ("..new/team/more", "z"), ("..old/shop.yaml", "stale"), ("README.md", "Our topics")]
-    {
+    for (name, content) in [
+        ("..new/shop.yaml", SHOP),
+        ("..new/team/more", "z"),
+        ("..old/shop.yaml", "stale"),
+        ("README.md", "Our topics"),
+        ("OWNERS", "team"),
+    ] {
         std::fs::create_dir_all(at(name).parent().unwrap()).unwrap();
         std::fs::write(at(name), content).unwrap();
     }

@@ -26,6 +26,11 @@ pub fn time_and_memory() {
     let kafka = Kafka::start(&[]);
     let quick = [Tool::Floor, Tool::Gate, Tool::Kcat];
     create(&kafka, THREE);
+    // A broker that has just started is slower than one in service, most of all at taking connections.
+    let mut warm_up = Tool::Gate.command(&kafka.address(1, 0), THREE, 60);
+    for _ in 0..3000 {
+        time(&mut warm_up);
+    }
     compare(&kafka, "3 topics", THREE, &quick, 201);
     compare(&kafka, "3 topics", THREE, &[Tool::Wait4x, Tool::KafkaTopics], 9);
     create(&kafka, &many(1000));

@@ -19,7 +19,7 @@ github_step() {
 exits 0 github_step
 echo 'orders:7' >topics.txt
 exits 1 github_step
-said '::error title=topic-preflight mismatch::orders: has 6 partitions'
+said '::error file=topics.txt,line=1,title=topic-preflight mismatch::orders: has 6 partitions'
 
 # Optimising twice more would only cost minutes.
 echo orders:6:3:2 >topics.txt

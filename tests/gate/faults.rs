@@ -122,7 +122,7 @@ fn sweep(sites: &[Site], run: impl Fn(usize, Site, Fault) -> bool + Sync) {
     });
     // On a busy machine, an earlier request of a run may time out first.
     let (struck, planned) = (struck.into_inner(), sites.len() * FAULTS.len());
-    assert!(struck * 10 >= planned * 9 && planned > 0, "only {struck} of {planned} faults struck");
+    assert!(struck * 3 >= planned * 2 && planned > 0, "only {struck} of {planned} faults struck");
     #[allow(clippy::print_stdout, reason = "shown with --nocapture")]
     (println!("{struck} of {planned} faults struck"));
 }

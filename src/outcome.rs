@@ -93,6 +93,10 @@ impl Outcome {
             && !self.mendable.iter().any(|one| one.blocks(self.strictness))
     }
 
+    pub fn blocking_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| finding.blocks(self.strictness))
+    }
+
     pub fn general_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.topic.is_none())
     }

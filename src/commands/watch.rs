@@ -46,9 +46,9 @@ pub async fn run(run: &Run, mut mistakes: Mistakes) -> Exit {
         return exit;
     }
     run.watchdog.set_deadline(None);
-    sidecar.pages.send_modify(|pages| pages.report = json::render(&outcome).into());
+    let report = json::render(&outcome).into();
     drop(outcome);
-    sidecar.pages.send_modify(|pages| (pages.has_held, pages.is_ready) = (true, true));
+    sidecar.pages.send_modify(|pages| (pages.report, pages.has_held, pages.is_ready) = (report, true, true));
     tokio::select! {
         _ = run.watchdog.signal() => Exit::Ready,
         never = sidecar.keep_checking() => never,
@@ -82,7 +82,7 @@ impl Sidecar<'_> {
             self.publish(&outcome, Some(outcome.elapsed));
             self.pages.send_modify(|pages| pages.is_ready = failures < FAILURES_UNTIL_NOT_READY);
 
-            let reason = outcome.findings.iter().find(|finding| finding.blocks(outcome.strictness));
+            let reason = outcome.blocking_findings().next();
             let state = reason.map(|finding| finding.identity());
             match reason {
                 _ if state == last_state => {}

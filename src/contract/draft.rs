@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::syntax::{self, Medium, Statement};
 use super::value::{self, Operator};
 use super::yaml::is_yaml;
-use super::{Allowed, Contract, Key, MIN_ISR, Requirement, Span, Topic, TopicName};
+use super::{Allowed, Contract, Key, MIN_ISR, Requirement, Span, Topic, TopicName, collision_form};
 use crate::mistake::{Mistakes, Place};
 
 pub const MOST_TOPICS: usize = 20_000;
@@ -113,7 +113,7 @@ impl<'m> Draft<'m> {
         let Some(name) = self.mistakes.take(place, name) else {
             return Owner::Refused;
         };
-        let cause = match self.by_collision_form.entry(name.collision_form()) {
+        let cause = match self.by_collision_form.entry(collision_form(name.as_str())) {
             Entry::Occupied(known) => {
                 let other = &self.topics[*known.get()];
                 if other.name == name {

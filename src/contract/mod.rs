@@ -19,7 +19,7 @@ use std::fmt;
 pub use allowed::{Allowed, Span};
 pub use draft::{Draft, MOST_TOPICS};
 pub use key::{Key, MIN_ISR, MIN_ISR_NAME};
-pub use name::TopicName;
+pub use name::{TopicName, collision_form};
 pub use syntax::Medium;
 pub use value::holds;
 

@@ -47,11 +47,6 @@ impl TopicName {
         ["__consumer_offsets", "__transaction_state", "__share_group_state", "__cluster_metadata"].contains(&&*self.0)
     }
 
-    /// Kafka's metric names turn `.` into `_`, so it refuses two topics that agree in this form.
-    pub fn collision_form(&self) -> String {
-        self.0.replace('.', "_")
-    }
-
     /// Why the bare name would more likely be a slip than a topic, if it would.
     pub(super) fn doubt(&self) -> Option<&'static str> {
         if !self.0.bytes().any(|byte| byte.is_ascii_alphabetic()) {
@@ -71,6 +66,11 @@ impl TopicName {
         }
         self.as_str().into()
     }
+}
+
+/// Kafka's metric names turn `.` into `_`, so it refuses two topics that agree in this form.
+pub fn collision_form(name: &str) -> String {
+    name.replace('.', "_")
 }
 
 pub(super) fn is_name_character(c: char) -> bool {

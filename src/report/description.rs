@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::cluster::{Cluster, Config, Configs, Leader, Partition, Present, TopicState};
-use crate::contract::{self, Key, MOST_TOPICS, Topic, TopicName};
+use crate::contract::{self, Key, MOST_TOPICS, Topic, TopicName, collision_form};
 use crate::escape::{counted, printable};
 use crate::outcome::Outcome;
 
@@ -27,7 +27,7 @@ pub fn render(outcome: &Outcome, listing: Listing) -> String {
             Some(_) if stated.len() == MOST_TOPICS => {
                 comment(&mut text, "", &format!("{name} is past a contract's limit"))
             }
-            Some(present) if stated.insert(name.collision_form()) => topic(&mut text, name, present),
+            Some(present) if stated.insert(collision_form(name.as_str())) => topic(&mut text, name, present),
             Some(_) => comment(&mut text, "", &format!("{name} collides with a name above once `.` is `_`")),
         }
     }

@@ -3,7 +3,7 @@
 use super::remedies::for_cause;
 use crate::change::Action;
 use crate::cluster::Source;
-use crate::contract::{Key, MIN_ISR, MIN_ISR_NAME};
+use crate::contract::{Key, MIN_ISR, MIN_ISR_NAME, collision_form};
 use crate::escape::shell_word;
 use crate::fault::Cause;
 use crate::finding::{Finding, NewTopic, Obstacle, Operation, Problem};
@@ -35,7 +35,7 @@ pub fn hint(finding: &Finding, outcome: &Outcome) -> Option<Hint> {
                 .to_owned()
         }
         Problem::TooFewBrokers { .. } => "start the other brokers, and see their logs if they do not join".to_owned(),
-        Problem::Missing { similar: Some(other), .. } if other.replace('.', "_") == tools.topic.replace('.', "_") => {
+        Problem::Missing { similar: Some(other), .. } if collision_form(other) == collision_form(tools.topic) => {
             format!("use the name {other}: Kafka takes `.` and `_` as the same, and refuses to create both")
         }
         Problem::Missing { wanted, .. } => {

@@ -15,7 +15,7 @@ pub fn render(outcome: &Outcome) -> String {
     let (word, rest) = summary(outcome, &outcome.verdicts());
     let mut text = format!("{word}: {rest}\n");
     let (mut counts, mut firsts, mut others) = (BTreeMap::new(), Vec::new(), Vec::new());
-    for finding in outcome.findings.iter().filter(|finding| finding.blocks(outcome.strictness)) {
+    for finding in outcome.blocking_findings() {
         let count = counts.entry(finding.problem.code()).or_insert(0);
         *count += 1;
         if *count == 1 { &mut firsts } else { &mut others }.push(finding);

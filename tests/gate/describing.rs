@@ -1,6 +1,6 @@
 //! `describe` writes a contract that its cluster passes.
 
-use crate::support::{gate, main_cluster};
+use crate::support::{file_with, gate, main_cluster};
 
 #[test]
 fn what_describe_prints_passes_check() {
@@ -15,13 +15,12 @@ fn what_describe_prints_passes_check() {
 
     let describe = gate(&kafka.bootstrap, "").without("PREFLIGHT_TOPICS").args(&["describe"]);
     let ran = describe.clone().args(&["told.rich", "told.uneven"]).args(&odd).run().exits(0);
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, &ran.stdout).unwrap();
+    let file = file_with(&ran.stdout);
     ran.says("told.rich partitions=2 replicas=3 cleanup.policy=compact,delete min.cleanable.dirty.ratio=0.0001 retention.ms=-1\n")
         .says("told.uneven partitions=2 replicas>=2 replicas<=3\n")
         .says(&format!("# cluster {}", kafka.id))
         .says("# partition 1: leader ");
-    let check = gate(&kafka.bootstrap, "").env("PREFLIGHT_TOPICS_FILE", file.path()).env("PREFLIGHT_GRACE", "30s");
+    let check = gate(&kafka.bootstrap, "").env("PREFLIGHT_TOPICS_FILE", &file).env("PREFLIGHT_GRACE", "30s");
     assert_eq!(check.json().run().exits(0).report()["topics"].as_array().unwrap().len(), 6);
 
     kafka.create("__told", 1, 3);

@@ -10,7 +10,7 @@ use rskafka::client::{Client, ClientBuilder};
 use rskafka::record::Record;
 use serde_json::Value;
 
-use super::{Kafka, eventually, gate, output_of, project_file};
+use super::{Kafka, eventually, file_with, gate, output_of, project_file};
 
 impl Kafka {
     fn live_addresses(&self) -> Vec<&str> {
@@ -57,10 +57,9 @@ impl Kafka {
 
     /// Starts moving one partition to these brokers.
     pub fn reassign(&self, topic: &str, partition: i32, replicas: &[i32], options: &str) {
-        let plan = tempfile::NamedTempFile::new().unwrap();
         let moves = serde_json::json!({"partitions": [{"topic": topic, "partition": partition, "replicas": replicas}]});
-        std::fs::write(&plan, moves.to_string()).unwrap();
-        let file = plan.path().display();
+        let plan = file_with(moves.to_string());
+        let file = plan.display();
         self.tool("reassign-partitions", &format!("--execute --additional --reassignment-json-file {file} {options}"));
         eventually("the reassignment shows", || {
             let listed = &self.listing()[topic][partition as usize];

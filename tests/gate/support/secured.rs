@@ -12,7 +12,7 @@ use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::pki_types::pem::PemObject;
 use serde_json::json;
 
-use super::{Gate, Kafka, gate, output_of, project_file};
+use super::{Gate, Kafka, file_with, gate, output_of, project_file};
 
 pub const STORE_PASSWORD: &str = "store-hunter2";
 /// Of `app` and `reader`, for PLAIN.
@@ -133,9 +133,8 @@ pub fn java_escaped(text: &str) -> String {
 
 impl Kafka {
     pub fn add_scram_user(&self, user: &str, mechanism: &str, password: &str) {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        std::fs::write(&file, format!("{mechanism}=password={}", java_escaped(password))).unwrap();
-        let file = file.path().display();
+        let file = file_with(format!("{mechanism}=password={}", java_escaped(password)));
+        let file = file.display();
         self.tool("configs", &format!("--alter --entity-type users --entity-name {user} --add-config-file {file}"));
     }
 }

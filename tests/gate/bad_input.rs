@@ -16,11 +16,7 @@ fn a_bad_contract_is_refused() {
         ("a:1:1:compact,delte", "did you mean delete?"),
         ("a max.message.bytes=1,048,576", "not a whole number"),
         ("a partitions=", "has no value"),
-        ("a partitions= 6", "has no value"),
-        ("a partitions = 6", "is a key"),
-        ("orders 6 3", "has no letter"),
         ("- orders", "has no letter"),
-        ("orders partitions 6", "is a key"),
         ("a cleanup.policy=compact, delete", "is a list word"),
         ("a retention.ms=7 days", "looks like a unit"),
         ("a # note", "only in a file"),
@@ -48,6 +44,15 @@ fn a_bad_contract_is_refused() {
         (" , ;", "names no topic"),
     ] {
         gate(&server.address, contract).refuses("PREFLIGHT_TOPICS", cause);
+    }
+    // Each stray word is an error of its own.
+    for (contract, count, cause) in [
+        ("a partitions= 6", 2, "has no value"),
+        ("a partitions = 6", 3, "is a key"),
+        ("orders 6 3", 2, "has no letter"),
+        ("orders partitions 6", 2, "is a key"),
+    ] {
+        gate(&server.address, contract).refuses_with(count, "PREFLIGHT_TOPICS", cause);
     }
     gate(&server.address, "").env("PREFLIGHT_MIN_BROKERS", "1").refuses("PREFLIGHT_TOPICS", "names no topic");
     gate(&server.address, "").without("PREFLIGHT_TOPICS").refuses("PREFLIGHT_TOPICS", "is not set");

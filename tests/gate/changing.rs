@@ -38,7 +38,7 @@ fn fewer_partitions_or_other_replicas_fail_and_change_nothing() {
     main_cluster().create("rigid", 3, 3);
     let proxy = Proxy::recording(main_cluster());
     for contract in ["rigid:2 retention.ms=1h", "rigid:6:2"] {
-        assert!(dev(proxy.first(), contract).finds(1, &["mismatch rigid"]).changes().is_empty());
+        assert!(dev(proxy.first(), contract).finds(1, &["mismatch rigid"; 2]).changes().is_empty());
     }
     assert_eq!((proxy.writes(), main_cluster().shape("rigid")), (0, (3, 3)));
 }
@@ -61,7 +61,7 @@ fn a_dry_run_is_judged_by_the_broker_and_changes_nothing() {
     let proxy = Proxy::recording(kafka);
     let dry = |contract| gate(proxy.first(), contract).env("PREFLIGHT_MODE", "dry-run");
     let good = dry("dry.new:2:3, dry.old:3 retention.ms=1h");
-    let ran = good.finds(0, &["missing dry.new", "mismatch dry.old"]);
+    let ran = good.finds(0, &["missing dry.new", "mismatch dry.old", "mismatch dry.old"]);
     assert_eq!(ran.changes(), ["create dry.new false", "grow dry.old false", "set dry.old false"]);
     assert_eq!(ran.report()["ready"], false);
     good.run().exits(0).says("would be ready").never_says("not judged");

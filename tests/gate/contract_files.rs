@@ -33,7 +33,7 @@ fn dev_builds_a_strimzi_file_and_check_then_passes_it() {
 fn validate_needs_no_address_and_contacts_none() {
     let (server, file) = (Server::silent(), file_with(SHOP));
     let gate = validate(&file).env("KAFKA_BOOTSTRAP_SERVERS", &server.address).env("PREFLIGHT_MODE", "dev");
-    assert_eq!(gate.run().exits(0).says("valid: 2 topics").stdout, UNDERSTOOD);
+    assert_eq!(gate.run().exits(0).says_on_stderr("valid: 2 topics").stdout, UNDERSTOOD);
     let report = gate.finds(0, &[]).report();
     assert_eq!((&report["ready"], &report["topics"][1]["status"]), (&false.into(), &"unchecked".into()));
     assert_eq!(report["contract"][1], "shop-receipts replicas=3");
@@ -88,7 +88,6 @@ fn what_could_drop_a_requirement_is_refused_with_its_line() {
     for (text, line, cause) in [
         (format!("{HEAD}spec:\n  partition: 3"), 6, "did you mean partitions?"),
         (format!("{HEAD}spec:\npartitions: 3"), 6, "has no field `partitions`"),
-        (format!("{HEAD}  spec:\n    partitions: 3"), 5, "metadata has no field `spec`"),
         (format!("{HEAD}  labels:\n    spec:\n      partitions: 3"), 6, "is inside labels"),
         (format!("{HEAD}  labels:\n    partitions: 3"), 6, "is inside labels"),
         (format!("{HEAD}status:\n  spec:\n    partitions: 3"), 6, "is inside status"),
@@ -107,12 +106,19 @@ fn what_could_drop_a_requirement_is_refused_with_its_line() {
         (HEAD.replace("KafkaTopic", "Topic"), 2, "is not read"),
         (format!("kind: Template\nobjects:\n  - {indented}"), 3, "inside another resource"),
         (format!("kind: ConfigMap\ndata:\n  a: |\n    {indented}"), 4, "inside another resource"),
-        (HEAD.replace(": ", ":\u{a0}"), 1, "no-break space"),
         (format!("```yaml\n{HEAD}```"), 1, "Markdown fence"),
         ("topics:\n  - name: a".to_owned(), 1, "no `kind`"),
     ] {
         let file = file_with(text);
         validate(&file).refuses(&format!("{}:{line}: ", file.display()), cause);
+    }
+    // These are reported twice.
+    for (text, line, cause) in [
+        (format!("{HEAD}  spec:\n    partitions: 3"), 5, "metadata has no field `spec`"),
+        (HEAD.replace(": ", ":\u{a0}"), 1, "no-break space"),
+    ] {
+        let file = file_with(text);
+        validate(&file).refuses_with(2, &format!("{}:{line}: ", file.display()), cause);
     }
     let no_topic = file_with("kind: Deployment");
     validate(&no_topic).env("PREFLIGHT_TOPICS", "a").refuses("PREFLIGHT_TOPICS_FILE", "names no topic");
@@ -141,7 +147,7 @@ fn each_file_of_a_mounted_folder_is_read_once() {
     }
     assert_eq!(validate(folder.path()).run().exits(0).stdout, format!("{UNDERSTOOD}z\n"));
     std::fs::write(at("team/more"), "z:0").unwrap();
-    validate(folder.path()).run().exits(2).says("team/more:1").says("1 mistake");
+    validate(folder.path()).run().exits(2).says_on_stderr("team/more:1").says_on_stderr("1 mistake");
 }
 
 #[test]
@@ -174,8 +180,8 @@ fn no_file_of_a_folder_is_dropped_or_printed_by_mistake() {
     for name in ["license.yaml", "readme.json", "license", "password-resets.yaml"] {
         assert!(beside_a_topic(name, HEAD).exits(0).stdout.lines().any(|line| line == "a"), "{name}");
     }
-    beside_a_topic("rendered.yaml", "\n").exits(2).says("rendered.yaml is empty");
+    beside_a_topic("rendered.yaml", "\n").exits(2).says_on_stderr("rendered.yaml is empty");
     for name in ["password", "client.properties", "login"] {
-        beside_a_topic(name, "hunter2").exits(2).says("looks like credentials").never_says("hunter2");
+        beside_a_topic(name, "hunter2").exits(2).says_on_stderr("looks like credentials").never_says("hunter2");
     }
 }

@@ -26,5 +26,5 @@ fn what_describe_prints_passes_check() {
     kafka.create("__told", 1, 3);
     describe.run().exits(0).says("\ntold.rich ").says("omits the topics").says("any broker").never_says("__told");
     describe.clone().args(&["--internal"]).run().exits(0).says("\n__told ");
-    assert_eq!(describe.args(&["told.never"]).run().exits(1).says("does not exist").stdout, "");
+    assert_eq!(describe.args(&["told.never"]).run().exits(1).says_on_stderr("does not exist").stdout, "");
 }

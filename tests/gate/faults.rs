@@ -1,8 +1,8 @@
 //! Each kind of fault at each reply of a run, through a proxy in front of real brokers, under a cap on memory.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use kafka_protocol::messages::ApiKey;
@@ -108,23 +108,28 @@ fn run_with(kafka: &Kafka, gate: Gate, (broker, key, nth): Site, fault: Fault, l
 }
 
 /// Each fault at each site, the sites side by side. `run` gets a number of its own, and says whether the fault struck.
-fn sweep(sites: &[Site], run: impl Fn(usize, Site, Fault) -> bool + Sync) {
-    let struck = AtomicUsize::new(0);
+/// Returns how many runs there were.
+///
+/// Every fault must strike. On a busy machine an earlier request of the run may time out first, so a run whose
+/// fault did not strike is repeated, alone and under a new number.
+fn sweep(sites: &[Site], run: impl Fn(usize, Site, Fault) -> bool + Sync) -> usize {
+    assert!(!sites.is_empty());
+    let (numbers, missed) = (AtomicUsize::new(0), Mutex::new(Vec::new()));
+    let strikes = |site, fault| run(numbers.fetch_add(1, Ordering::SeqCst), site, fault);
     std::thread::scope(|scope| {
-        for (row, site) in sites.iter().enumerate() {
-            let (run, struck) = (&run, &struck);
-            let thread = std::thread::Builder::new().name(format!("{site:?}"));
-            let all = move || {
-                (0..).zip(FAULTS).filter(|(column, fault)| run(row * FAULTS.len() + column, *site, *fault)).count()
+        for &site in sites {
+            let (strikes, missed) = (&strikes, &missed);
+            let every_fault = move || {
+                let not_struck: Vec<_> = FAULTS.into_iter().filter(|fault| !strikes(site, *fault)).collect();
+                missed.lock().unwrap().extend(not_struck.into_iter().map(|fault| (site, fault)));
             };
-            thread.spawn_scoped(scope, move || struck.fetch_add(all(), Ordering::SeqCst)).unwrap();
+            std::thread::Builder::new().name(format!("{site:?}")).spawn_scoped(scope, every_fault).unwrap();
         }
     });
-    // On a busy machine, an earlier request of a run may time out first.
-    let (struck, planned) = (struck.into_inner(), sites.len() * FAULTS.len());
-    assert!(struck * 3 >= planned * 2 && planned > 0, "only {struck} of {planned} faults struck");
-    #[allow(clippy::print_stdout, reason = "shown with --nocapture")]
-    (println!("{struck} of {planned} faults struck"));
+    for (site, fault) in missed.into_inner().unwrap() {
+        assert!((0..3).any(|_| strikes(site, fault)), "{fault:?} never struck at {site:?}");
+    }
+    numbers.into_inner()
 }
 
 fn prod_sites(topic: &str) -> Vec<Site> {
@@ -175,6 +180,13 @@ impl Work {
         dev(&other_cluster().bootstrap, &old).run().exits(0);
     }
 
+    /// For a run that a sweep repeats, whose old topic was not made beforehand.
+    fn make_old_topic_from(&self, first_unmade: usize, number: usize) {
+        if number >= first_unmade {
+            dev(&other_cluster().bootstrap, &format!("{}-old-{number}:1:1", self.0)).run().exits(0);
+        }
+    }
+
     fn gate(&self, number: usize) -> Gate {
         let contract = format!("{0}-new-{number}:1:1, {0}-old-{number}:2:1 retention.ms=1h", self.0);
         dev(&other_cluster().bootstrap, &contract).without("PREFLIGHT_GRACE")
@@ -199,20 +211,24 @@ impl Work {
 #[test]
 fn in_dev_a_passing_fault_ends_with_the_contract_met() {
     let (work, sites) = Work::prepare("mended");
-    work.make_old_topics(sites.len() * FAULTS.len());
-    sweep(&sites, |number, site, fault| {
+    let planned = sites.len() * FAULTS.len();
+    work.make_old_topics(planned);
+    let runs = sweep(&sites, |number, site, fault| {
+        work.make_old_topic_from(planned, number);
         let (ran, was_struck) = run_with(other_cluster(), work.gate(number), site, fault, Lasts::Once);
         assert_eq!(ran.code, Some(0), "{fault:?}: {ran}");
         was_struck
     });
-    work.confirm(sites.len() * FAULTS.len());
+    work.confirm(runs);
 }
 
 #[test]
 fn in_dev_a_lasting_fault_never_passes_what_cannot_be_mended() {
     let (work, sites) = Work::prepare("stuck");
-    work.make_old_topics(sites.len() * FAULTS.len());
+    let planned = sites.len() * FAULTS.len();
+    work.make_old_topics(planned);
     sweep(&sites, |number, site, fault| {
+        work.make_old_topic_from(planned, number);
         let contract = format!("stuck-old-999:1:1, stuck-new-{number}:1:1, stuck-old-{number}:2:1 retention.ms=1h");
         let gate = work
             .gate(number)

@@ -12,9 +12,9 @@ fn the_command_takes_the_gates_place_only_after_a_pass() {
     let running = gate("handed").json().args(&command).spawn();
     let inherited = output_of(Command::new("sh").args(["-c", "ls /proc/$$/fd; exit 0"]));
     let expected = format!("{} --help -- handed\n{inherited}", running.id());
-    assert_eq!(running.finish().exits(7).says("\"ready\":true").stdout, expected);
-    assert_eq!(gate("handed:2").args(&["check"]).args(&command).run().exits(1).says("not ready").stdout, "");
-    gate("handed").env("PREFLIGHT_MODE", "dry-run").args(&command).run().exits(2).says("cannot go with");
+    assert_eq!(running.finish().exits(7).says_on_stderr("\"ready\":true").stdout, expected);
+    assert_eq!(gate("handed:2").args(&["check"]).args(&command).run().exits(1).says_on_stderr("not ready").stdout, "");
+    gate("handed").env("PREFLIGHT_MODE", "dry-run").args(&command).run().exits(2).says_on_stderr("cannot go with");
 
     let log = file_with("");
     gate("handed").env("PREFLIGHT_TERMINATION_LOG", &log).args(&["--", "/no/such/program"]).run().exits(127);

@@ -55,7 +55,7 @@ fn an_annotation_points_at_the_file_and_line() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a,title=b::c"), "\norders:0").unwrap();
     let ran = validate(folder.path()).env("PREFLIGHT_OUTPUT", "github").run().exits(2);
-    ran.says(&format!(
+    ran.says_on_stderr(&format!(
         "\n::error file={}/a%2Ctitle=b%3A%3Ac,line=2,title=topic-preflight settings::",
         folder.path().display()
     ));

@@ -5,7 +5,7 @@ use crate::support::{file_with, validate};
 #[track_caller]
 fn refused(content: String, limit: &str) {
     let file = file_with(content);
-    validate(&file).capped(64).run().exits(2).says(limit).says("1 mistake");
+    validate(&file).capped(64).run().exits(2).says_on_stderr(limit).says_on_stderr("1 mistake");
 }
 
 #[test]
@@ -17,7 +17,7 @@ fn twenty_thousand_topics_are_read_and_one_more_is_not() {
             .capped(64)
             .run()
             .exits(0)
-            .says("valid: 20000 topics");
+            .says_on_stderr("valid: 20000 topics");
         refused((0..100_000).map(topic).collect(), "limit of 20,000 topics");
     }
 }
@@ -25,9 +25,9 @@ fn twenty_thousand_topics_are_read_and_one_more_is_not() {
 #[test]
 fn a_file_past_16_mib_is_refused() {
     refused("#".repeat((16 << 20) + 1), "limit of 16 MiB");
-    validate("/dev/zero").capped(64).run().exits(2).says("limit of 16 MiB");
+    validate("/dev/zero").capped(64).run().exits(2).says_on_stderr("limit of 16 MiB");
     let properties = validate("").env("PREFLIGHT_TOPICS", "a").env("KAFKA_PROPERTIES_FILE", "/dev/zero");
-    properties.capped(64).run().exits(2).says("limit of 16 MiB");
+    properties.capped(64).run().exits(2).says_on_stderr("limit of 16 MiB");
 }
 
 #[test]
@@ -58,5 +58,5 @@ fn a_properties_file_takes_memory_only_for_what_is_ours() {
         validate("").env("PREFLIGHT_TOPICS", "a").env("KAFKA_PROPERTIES_FILE", &file).capped(32).run()
     };
     with("a=b\n".repeat(400_000)).exits(0);
-    with((0..400_000).map(|number| format!("ssl.{number}=x\n")).collect()).exits(2).says("limit of 500");
+    with((0..400_000).map(|number| format!("ssl.{number}=x\n")).collect()).exits(2).says_on_stderr("limit of 500");
 }

@@ -24,6 +24,7 @@ mod permissions;
 mod platform;
 mod reaching;
 mod reads_only;
+mod released;
 mod reports;
 mod secrets;
 mod tokens;

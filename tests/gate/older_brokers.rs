@@ -45,7 +45,7 @@ fn verdicts(kafka: &Kafka) {
     for wrong in ["orders:3", "orders:2:1", "orders:2:2:2"] {
         gate(&kafka.bootstrap, wrong).finds(1, &["mismatch orders"]);
     }
-    gate(&kafka.address(1, NOWHERE), "orders").once().finds(3, &["leader-unreachable orders"]);
+    gate(&kafka.address(1, NOWHERE), "orders").once().finds(3, &["leader-unreachable orders"; 2]);
 }
 
 fn changes(kafka: &Kafka) {

@@ -97,8 +97,8 @@ fn a_leader_must_serve_where_that_can_be_asked() {
     let leaves_out = Proxy::start(cluster(), |exchange| {
         exchange.edit(ApiKey::ListOffsets, |reply: &mut ListOffsetsResponse| reply.topics.clear())
     });
-    gate(not_yet.first(), "quirk").once().finds(3, &["no-leader quirk"]);
-    gate(leaves_out.first(), "quirk").once().finds(3, &["no-leader quirk"]);
+    gate(not_yet.first(), "quirk").once().finds(3, &["no-leader quirk"; 3]);
+    gate(leaves_out.first(), "quirk").once().finds(3, &["no-leader quirk"; 3]);
     let not_offered = offering(ApiKey::ListOffsets, None);
     gate(not_offered.first(), "quirk").once().finds(0, &[]);
     assert_eq!(not_offered.connections(), 3);

@@ -101,7 +101,7 @@ fn a_short_in_sync_set_fails(kafka: &Kafka) {
 fn the_first_write_after_a_thousand_new_topics_needs_no_retry(kafka: &Kafka) {
     let proxy = Proxy::recording(kafka);
     let contract: String = (0..1000).map(|number| format!("many{number}:1:1 retention.ms=1h; ")).collect();
-    dev(&kafka.bootstrap, &contract).run().exits(0).says("1000 changes made").says("of 1000 changes)");
+    dev(&kafka.bootstrap, &contract).run().exits(0).says("1000 changes made").logged("of 1000 changes)");
     // kcat retries whatever it is told, so its requests are counted.
     let write = r#"echo first | kcat -P -X acks=all -b "$0" -t many999"#;
     output_of(Command::new("sh").args(["-c", write, proxy.first()]));

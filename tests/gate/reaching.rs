@@ -57,10 +57,10 @@ fn a_name_is_resolved_on_every_attempt_and_one_of_its_addresses_is_enough() {
 fn a_closed_advertised_address_names_both_addresses() {
     let kafka = cluster();
     let gate = gate(&kafka.address(1, NOWHERE), "reach").once();
-    let ran = gate.finds(3, &["leader-unreachable reach"]);
+    let ran = gate.finds(3, &["leader-unreachable reach"; 3]);
     ran.says(&kafka.address(1, NOWHERE)).says(&kafka.address(2, 18)).says("broker 2").says("advertised.listeners");
     gate.clone().env("PREFLIGHT_DIAL_LEADERS", "false").finds(0, &[]);
-    gate.env("PREFLIGHT_WARN_ONLY", "leader-unreachable").finds(0, &["leader-unreachable reach"]);
+    gate.env("PREFLIGHT_WARN_ONLY", "leader-unreachable").finds(0, &["leader-unreachable reach"; 3]);
 }
 
 #[test]
@@ -206,13 +206,13 @@ fn one_address_in_front_of_many_brokers_is_not_pinned_to_a_stale_one() {
         0 => forward(&client, &first),
         _ => forward(&client, &cluster().address(2, 0)),
     });
-    gate(&service.address, "reach").run().exits(0).says("reach: does not exist");
+    gate(&service.address, "reach").run().exits(0).logged("reach: does not exist");
 }
 
 #[test]
 fn once_dials_a_failed_address_once_even_beside_a_silent_one() {
     let (closing, silent) = (Server::start(drop), Server::silent());
     let gate = gate(&format!("{},{}", closing.address, silent.address), "reach").env("PREFLIGHT_REQUEST_TIMEOUT", "1s");
-    gate.once().finds(3, &["unreachable"]);
+    gate.once().finds(3, &["unreachable"; 2]);
     assert_eq!(closing.connections(), 1);
 }

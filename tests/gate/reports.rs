@@ -54,7 +54,7 @@ fn the_suggested_commands_mend_what_they_are_for_and_nothing_else() {
     kafka.create("mend.me", 1, 3);
     kafka.create("mend-me", 1, 3);
     let gate = gate(&kafka.bootstrap, "mend.me:2 cleanup.policy=compact,delete; mend.new:2:3 retention.ms=1h");
-    let report = gate.clone().once().finds(1, &["mismatch mend.me", "missing mend.new"]).report();
+    let report = gate.clone().once().finds(1, &["mismatch mend.me", "mismatch mend.me", "missing mend.new"]).report();
     for finding in report["findings"].as_array().unwrap() {
         let line = finding["hint"].as_str().unwrap().strip_prefix("kafka-").unwrap().replacen(".sh", "", 1);
         output_of(Command::new("sh").args(["-c", &format!("\"$0\" {line}"), &project_file("scripts/kafka-tool")]));

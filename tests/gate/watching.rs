@@ -34,7 +34,7 @@ fn each_route_follows_the_contract_from_not_yet_to_holding_again() {
     };
     eventually("it reports the missing topic", || shows(0, Some("missing")));
     assert_eq!(sidecar.statuses(), NOT_YET);
-    sidecar.probe(&[]).exits(1).says("503");
+    sidecar.probe(&[]).exits(1).says_on_stderr("503");
     sidecar.probe(&["live"]).exits(0);
 
     kafka.create("watched", 1, 3);
@@ -51,7 +51,7 @@ fn each_route_follows_the_contract_from_not_yet_to_holding_again() {
     sidecar.comes_to(HOLDING);
     assert!(shows(1, None));
     assert_eq!(proxy.writes(), 0);
-    sidecar.running.signal("TERM").finish().exits(0).says("no longer holds: watched").says("holds again");
+    sidecar.running.signal("TERM").finish().exits(0).logged("no longer holds: watched").logged("holds again");
 }
 
 #[test]
@@ -131,9 +131,14 @@ fn it_exits_as_check_would_if_the_contract_never_holds() {
         .env("PREFLIGHT_TERMINATION_LOG", &log)
         .run()
         .exits(1)
-        .says("one of startup");
+        .says_on_stderr("one of startup");
     assert_eq!(std::fs::read_to_string(&log).unwrap(), "the reason");
-    Gate::bare().args(&["probe"]).env("PREFLIGHT_LISTEN", &port.address).run().exits(1).says("watch` running?");
+    Gate::bare()
+        .args(&["probe"])
+        .env("PREFLIGHT_LISTEN", &port.address)
+        .run()
+        .exits(1)
+        .says_on_stderr("watch` running?");
 }
 
 #[test]

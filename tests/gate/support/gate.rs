@@ -113,10 +113,16 @@ impl Gate {
         ran
     }
 
-    /// Checks for a settings error, first of all at `place`.
+    /// Checks for exactly one settings error, at `place`.
     #[track_caller]
     pub fn refuses(&self, place: &str, cause: &str) -> Ran {
-        let ran = self.finds(2, &["settings"]);
+        self.refuses_with(1, place, cause)
+    }
+
+    /// Checks for `count` settings errors, the first of them at `place`.
+    #[track_caller]
+    pub fn refuses_with(&self, count: usize, place: &str, cause: &str) -> Ran {
+        let ran = self.finds(2, &vec!["settings"; count]);
         let message = ran.report()["findings"][0]["message"].as_str().unwrap().to_owned();
         assert!(message.starts_with(place) && message.contains(cause), "wanted {place} and `{cause}`: {ran}");
         ran
@@ -194,9 +200,27 @@ impl Ran {
         self
     }
 
+    /// Looks in standard output alone, so that a progress line cannot stand in for the report.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "`{text}` is not in:\n{self}");
+        assert!(self.stdout.contains(text), "`{text}` is not on stdout:\n{self}");
+        self
+    }
+
+    /// Looks in standard error, without its log lines. Settings errors go there, as do the reports of
+    /// the commands whose standard output has another use.
+    #[track_caller]
+    pub fn says_on_stderr(self, text: &str) -> Self {
+        let report: String = self.stderr.split_inclusive('\n').filter(|line| !is_log_line(line)).collect();
+        assert!(report.contains(text), "`{text}` is not on stderr:\n{self}");
+        self
+    }
+
+    /// Looks in the log lines alone.
+    #[track_caller]
+    pub fn logged(self, text: &str) -> Self {
+        let is_logged = self.stderr.lines().any(|line| is_log_line(line) && line.contains(text));
+        assert!(is_logged, "`{text}` is not in the log:\n{self}");
         self
     }
 
@@ -217,15 +241,18 @@ impl Ran {
         self.report()["changes"].as_array().unwrap().iter().map(brief).collect()
     }
 
+    /// Each as `code` or `code topic`, repeats included.
     pub fn findings(&self) -> Vec<String> {
         let brief = |finding: &Value| match (finding["code"].as_str().unwrap(), finding["topic"].as_str()) {
             (code, Some(topic)) => format!("{code} {topic}"),
             (code, None) => code.to_owned(),
         };
-        let mut findings: Vec<_> = self.report()["findings"].as_array().unwrap().iter().map(brief).collect();
-        findings.dedup();
-        findings
+        self.report()["findings"].as_array().unwrap().iter().map(brief).collect()
     }
+}
+
+fn is_log_line(line: &str) -> bool {
+    ["TRACE ", "DEBUG ", "INFO ", "WARN ", "ERROR "].iter().any(|level| line.starts_with(level))
 }
 
 impl fmt::Display for Ran {

@@ -6,6 +6,8 @@ mod dial;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod guard;
+#[cfg(test)]
+mod layout_tests;
 mod pool;
 mod reader;
 pub mod sasl;

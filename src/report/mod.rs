@@ -1,6 +1,8 @@
 //! An outcome in each of the forms that it is read in. Nothing here prints.
 
 pub mod description;
+#[cfg(test)]
+mod every_finding;
 pub mod github;
 mod hints;
 pub mod json;

@@ -137,3 +137,16 @@ fn a_challenge_that_weakens_or_stalls_the_login_is_refused() {
         assert!(scram.answer(&opening, challenge.as_bytes()).is_err(), "{challenge}");
     }
 }
+
+#[test]
+fn the_exchange_of_rfc_7677_is_reproduced() {
+    const NONCE: &str = "rOprNGfwEbeRWgbNEkqO%hvYDpWUa2RaTCAfuxFIlj)hNlF$k0";
+    let scram = Scram::new(Hash::Sha256, "user".to_owned(), Secret::new("pencil"));
+    let opening = scram.open("rOprNGfwEbeRWgbNEkqO");
+    assert_eq!(opening.message(), "n,,n=user,r=rOprNGfwEbeRWgbNEkqO");
+    let challenge = format!("r={NONCE},s=W22ZaJ0SNY7soEsUEjb6gQ==,i=4096");
+    let (proof, expectation) = scram.answer(&opening, challenge.as_bytes()).unwrap();
+    assert_eq!(proof, format!("c=biws,r={NONCE},p=dHzbZapWIk4jUhN+Ute9ytag9zjfMHgsqmmiz7AndVQ="));
+    assert!(expectation.check(b"v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=").is_ok());
+    assert!(expectation.check(b"v=7rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=").is_err());
+}

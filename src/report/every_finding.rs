@@ -1,0 +1,218 @@
+//! Every kind of finding with its classification, message and hint, in one snapshot. No broker is needed.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use crate::change::Action;
+use crate::check::tests::{address, cluster, healthy, observed, partition, present};
+use crate::check::{Rules, check, disqualify};
+use crate::cluster::{BrokerError, Configs, Leader, Observation, Partition, Permits, Present, Source, TopicState};
+use crate::contract::TopicName;
+use crate::contract::tests::contract;
+use crate::fault::{Cause, Fault, Step};
+use crate::finding::{Finding, NewTopic, Problem};
+use crate::mistake::{Mistake, Place};
+use crate::outcome::{Caller, Outcome, Principal};
+use crate::refusal::{Doubt, LoginRefusal, TlsRefusal};
+
+#[derive(Default)]
+struct Page {
+    text: String,
+    caller: Caller,
+}
+
+impl Page {
+    fn add(&mut self, title: &str, findings: Vec<Finding>) {
+        assert!(!findings.is_empty(), "{title} has no finding");
+        self.text += &format!("\n# {title}\n");
+        for finding in findings {
+            let waits_for = if finding.problem.may_heal() { "the deadline" } else { "the grace" };
+            let (code, severity, rest) = self.describe(finding);
+            self.text += &format!("{code}: {severity}, waited for until {waits_for}\n{rest}");
+        }
+    }
+
+    /// The code, the severity with the exit code, and the other JSON fields that are not null.
+    fn describe(&self, finding: Finding) -> (String, String, String) {
+        let (caller, findings) = (self.caller.clone(), vec![finding]);
+        let outcome = Outcome { caller, cluster: Some(cluster()), findings, ..Outcome::default() };
+        let report: Value = serde_json::from_str(&super::json::render(&outcome)).unwrap();
+        let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+        let fields = &report["findings"][0];
+        let mut rest = String::new();
+        for (name, value) in fields.as_object().unwrap() {
+            if !value.is_null() && !["code", "severity", "topic"].contains(&name.as_str()) {
+                rest += &format!("  {name}: {}\n", plain(value));
+            }
+        }
+        (plain(&fields["code"]), format!("{}, exit {}", plain(&fields["severity"]), report["exit_code"]), rest)
+    }
+
+    fn add_checked(&mut self, title: &str, text: &str, observation: &Observation) {
+        self.add(&format!("{title}: {text}"), check(&contract(text), &Rules::default(), observation));
+    }
+
+    fn add_topic(&mut self, title: &str, text: &str, state: TopicState) {
+        self.add_checked(title, text, &observed(vec![state]));
+    }
+}
+
+fn broker_error(code: i16, is_retriable: bool) -> BrokerError {
+    BrokerError { code, text: "the broker's words".to_owned(), may_heal: is_retriable }
+}
+
+fn changed(mut state: TopicState, change: impl FnOnce(&mut Present)) -> TopicState {
+    let TopicState::Present(present) = &mut state else { panic!("{state:?}") };
+    change(present);
+    state
+}
+
+fn inherited(state: TopicState) -> TopicState {
+    changed(state, |present| {
+        let Configs::Read(configs) = &mut present.configs else { panic!("no configs") };
+        configs.iter_mut().for_each(|config| config.source = Source::Inherited);
+    })
+}
+
+fn led_by(leader: Leader) -> TopicState {
+    present(vec![Partition { leader, ..partition(3, 3) }], &[])
+}
+
+fn with_min_isr(replicas: i32, in_sync: i32, min_isr: &str) -> TopicState {
+    present(vec![partition(replicas, in_sync)], &[("min.insync.replicas", min_isr)])
+}
+
+fn client_error(kind: Cause) -> Fault {
+    Fault { address: address(), cause: kind }
+}
+
+#[test]
+fn requirements() {
+    let mut page = Page::default();
+    page.add_topic("missing", "t:6:3:2 cleanup.policy=compact,delete", TopicState::Missing(None));
+    page.add_topic("missing, too wide", "t:1:5", TopicState::Missing(None));
+    page.add_topic("missing, a file's name", "t.txt", TopicState::Missing(None));
+    for similar in ["a.bc", "a_b"] {
+        let problem = Problem::Missing { wanted: NewTopic::default(), similar: Some(similar.to_owned()) };
+        page.add("missing, like another", vec![Finding::about(&TopicName::new("a.b").unwrap(), problem)]);
+    }
+    for text in ["a.b partitions>=6", "t:2", "t consumers=5", "t replicas=2"] {
+        page.add_topic("4 partitions of 3 replicas", text, healthy(4, &[]));
+    }
+    for text in ["a copartition=j; b copartition=j", "a:2 copartition=j; b copartition=j"] {
+        page.add_checked("2 and 4 partitions", text, &observed(vec![healthy(2, &[]), healthy(4, &[])]));
+    }
+    page.add_topic("a fourth replica is catching up", "t rf=3", present(vec![partition(4, 3)], &[]));
+    let configs = [("retention.ms", "-1"), ("cleanup.policy", "compact"), ("min.insync.replicas", "1")];
+    page.add_topic("configs", "t retention.ms<=1d cleanup.policy=compact,delete min.isr=2", healthy(1, &configs));
+    page.add_topic("inherited", "t segment.ms=1", inherited(healthy(1, &[("segment.ms", "2")])));
+    page.add_topic("not shown", "t rf=3 access=read vendor.tier=a", present(vec![partition(0, 0)], &[]));
+    for configs in [Configs::NotOffered, Configs::Denied, Configs::Failed(broker_error(-1, false))] {
+        page.add_topic("configs unread", "t segment.ms=1", changed(healthy(1, &[]), |topic| topic.configs = configs));
+    }
+    page.add_topic("an error", "t", TopicState::Failed(broker_error(17, false)));
+    insta::assert_snapshot!(page.text);
+}
+
+#[test]
+fn permissions() {
+    let mut page = Page::default();
+    let no_access = || changed(healthy(1, &[]), |topic| topic.permits = Some(Permits { read: false, write: false }));
+    for principal in [Principal::Unknown, Principal::User("CN=a b".to_owned()), Principal::Iam] {
+        page.caller = Caller { principal, is_secured: true, ..Caller::default() };
+        page.add_topic("not visible", "t", TopicState::Denied);
+        page.add_topic("only visible", "t access=read,write", no_access());
+    }
+    insta::assert_snapshot!(page.text);
+}
+
+#[test]
+fn availability() {
+    let mut page = Page::default();
+    page.add_topic("not in the reply", "t", TopicState::left_out());
+    for leader in [Leader::None, Leader::LacksListener, Leader::NotServing(1, broker_error(6, true))] {
+        page.add_topic("leader", "t", led_by(leader));
+    }
+    for kind in [Cause::Connect("Connection refused".to_owned()), Cause::Tls(TlsRefusal::Unfit("is odd".to_owned()))] {
+        let mut observation = observed(vec![healthy(2, &[])]);
+        observation.leader_faults.insert(1, client_error(kind));
+        page.add_checked("leader's address", "t", &observation);
+    }
+    page.add_topic("one replica is away", "t", with_min_isr(3, 2, "2"));
+    page.add_topic("two are away", "t", with_min_isr(3, 1, "2"));
+    page.add_topic("min ISR unread", "t", present(vec![partition(3, 1), partition(2, 1)], &[]));
+    page.add_topic("min ISR equals the replicas", "t", with_min_isr(2, 2, "2"));
+    page.add_topic("min ISR is above the replicas", "t", with_min_isr(1, 1, "2"));
+    let mut uncapped = observed(vec![inherited(with_min_isr(1, 1, "2"))]);
+    uncapped.cluster.caps_min_isr = false;
+    page.add_checked("the same, inherited, on an older broker", "t", &uncapped);
+    insta::assert_snapshot!(page.text);
+}
+
+#[test]
+fn cluster_settings_and_changes() {
+    let mut page = Page::default();
+    let pinned = Rules { cluster_id: Some("there".to_owned()), ..Rules::default() };
+    page.add("another cluster", Vec::from_iter(disqualify(&pinned, &cluster())));
+    let mut small = observed(vec![healthy(1, &[])]);
+    small.unmet_offsets_replicas = Some(4);
+    page.add("a small cluster", check(&contract("t"), &Rules { min_brokers: 5, ..Rules::default() }, &small));
+    page.add("no certificate check", vec![Finding::general(Problem::Insecure)]);
+    let error = Mistake { place: Place::new("topics.txt").at_line(2), cause: "what is wrong".to_owned() };
+    page.add("bad input", vec![Finding::general(Problem::Settings(error))]);
+    let topic = TopicName::new("t").unwrap();
+    page.add("not deleted yet", vec![Finding::about(&topic, Problem::StillExists)]);
+    for (action, error) in [
+        (Action::Create(NewTopic::default()), broker_error(40, false)),
+        (Action::Grow { from: 1, to: 2 }, broker_error(60, true)),
+        (Action::Delete, broker_error(29, false)),
+    ] {
+        page.add("a rejected change", vec![Finding::about(&topic, Problem::ChangeRefused { action, error })]);
+    }
+    insta::assert_snapshot!(page.text);
+}
+
+#[test]
+fn connections() {
+    let words = || "the system's words".to_owned();
+    let rejected = |mechanism, doubt| Cause::Login(LoginRefusal::Rejected { mechanism, message: words(), doubt });
+    let steps = [Step::Lookup, Step::Connect, Step::Tls, Step::Greeting, Step::Request("Metadata")];
+    let mut kinds = Vec::from(steps.map(|step| Cause::Silent(step, Duration::from_secs(5))));
+    kinds.extend(steps[2..].iter().copied().map(Cause::Closed));
+    kinds.extend([
+        Cause::Lookup(words()),
+        Cause::Connect(words()),
+        Cause::OtherCluster(Some("there".to_owned())),
+        Cause::Undecided(broker_error(7, true)),
+        Cause::WantsTls,
+        Cause::WantsNoTls,
+        Cause::WantsSasl(vec!["PLAIN".to_owned()]),
+        Cause::WantsNoSasl,
+        Cause::Http,
+        Cause::NotKafka(*b"SSH-"),
+        Cause::ControllerPort,
+        Cause::Malformed { request: "Metadata", why: words() },
+        Cause::NoCommonVersion { request: "Metadata", offered: None, spoken: (4, 12) },
+        Cause::NoCommonVersion { request: "Metadata", offered: Some((0, 3)), spoken: (4, 12) },
+        Cause::Tls(TlsRefusal::UnknownIssuer("CN=ca".to_owned())),
+        Cause::Tls(TlsRefusal::WrongName { host: "kafka".to_owned(), names: vec!["other".to_owned()] }),
+        Cause::Tls(TlsRefusal::OutOfDate { from: "then".to_owned(), until: "yesterday".to_owned() }),
+        Cause::Tls(TlsRefusal::Unfit("cannot be parsed".to_owned())),
+        Cause::Tls(TlsRefusal::ClientCertificate("BadCertificate".to_owned())),
+        Cause::Tls(TlsRefusal::Handshake(words())),
+        Cause::Login(LoginRefusal::Mechanism { asked: "PLAIN", offered: vec!["OAUTHBEARER".to_owned()] }),
+        rejected("PLAIN", None),
+        rejected("PLAIN", Some(Doubt::EdgeSpace)),
+        rejected("PLAIN", Some(Doubt::Quotes)),
+        rejected("PLAIN", Some(Doubt::Backslash)),
+        rejected("OAUTHBEARER", None),
+        Cause::Login(LoginRefusal::Unproven("its signature is wrong")),
+        Cause::Login(LoginRefusal::NoToken(words())).of_token_service("idp:443"),
+        Cause::Busy(503).of_token_service("idp:443"),
+        Cause::Tls(TlsRefusal::Handshake(words())).of_token_service("idp:443"),
+    ]);
+    let mut page = Page::default();
+    page.add("a bootstrap address", kinds.into_iter().map(client_error).map(Finding::from).collect());
+    insta::assert_snapshot!(page.text);
+}

@@ -6,49 +6,27 @@
 //! environment -> settings -> [ observe -> check -> plan -> apply ]* -> outcome -> report -> exit code
 //! ```
 
-// Pure: no socket, clock, file or environment.
-mod change;
+mod auth;
 mod check;
-mod cluster;
+mod cli;
+mod config;
 mod contract;
-mod escape;
-mod exit;
-mod fault;
-mod finding;
-mod mistake;
-mod mode;
-mod outcome;
-mod plan;
-mod refusal;
-mod report;
-mod suggest;
-
-// The network and the clock.
-mod credentials;
 mod gate;
-mod http;
 mod kafka;
-mod limits;
-mod net;
-mod server;
-mod tls;
-
-// The process.
-mod commands;
-mod console;
-mod files;
-mod settings;
-mod watchdog;
-
-// Only in builds for tests and for cargo-fuzz.
+mod model;
+mod plan;
+mod report;
 #[cfg(any(test, fuzzing))]
-pub mod fuzzing;
-#[cfg(test)]
-mod seeded;
+mod test_support;
+mod text;
+mod transport;
+
+#[cfg(fuzzing)]
+pub use test_support::fuzzing;
 
 /// Runs the command that the process's arguments name, with the settings in its environment.
 ///
 /// It installs signal handlers and a panic hook, and may end the process, so call it from `main`.
 pub fn run() -> std::process::ExitCode {
-    commands::run().code().into()
+    cli::run().code().into()
 }

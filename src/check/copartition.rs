@@ -2,15 +2,15 @@
 
 use std::collections::HashMap;
 
-use crate::cluster::{Observation, Present};
-use crate::contract::{Contract, Span, Topic};
-use crate::finding::Problem;
+use crate::check::Problem;
+use crate::contract::{Contract, IntRange, Topic};
+use crate::model::{Observation, Present};
 
 pub struct Groups<'a>(HashMap<&'a str, Group<'a>>);
 
 struct Group<'a> {
     /// What every member's own requirements allow.
-    allowed: Span,
+    constraint: IntRange,
     /// Partitions can only be added, so of the members that exist, the one with the most sets the count.
     largest: Option<(i32, &'a Topic)>,
     has_stated_count: bool,
@@ -22,12 +22,12 @@ impl<'a> Groups<'a> {
         for (topic, state) in contract.topics.iter().zip(&observation.topics) {
             let Some(label) = topic.copartition() else { continue };
             let group = groups.entry(label).or_insert(Group {
-                allowed: Span::at_least(1),
+                constraint: IntRange::at_least(1),
                 largest: None,
                 has_stated_count: false,
             });
             let own = topic.partition_counts();
-            group.allowed = own.map_or(group.allowed, |own| own.and(group.allowed));
+            group.constraint = own.map_or(group.constraint, |own| own.and(group.constraint));
             group.has_stated_count |= own.is_some();
             let count = state.present().map(Present::partition_count);
             if count > group.largest.map(|(largest, _)| largest) {
@@ -41,8 +41,8 @@ impl<'a> Groups<'a> {
     pub fn count_for(&self, topic: &Topic) -> Option<i32> {
         let group = self.0.get(topic.copartition()?)?;
         match group.largest {
-            Some((largest, _)) if group.allowed.contains(largest) => Some(largest),
-            _ => group.has_stated_count.then(|| group.allowed.least_count()),
+            Some((largest, _)) if group.constraint.contains(largest) => Some(largest),
+            _ => group.has_stated_count.then(|| group.constraint.least_count()),
         }
     }
 
@@ -56,7 +56,7 @@ impl<'a> Groups<'a> {
             peer: peer.name.clone(),
             expected,
             actual,
-            can_grow: i128::from(expected) <= group.allowed.max,
+            can_grow: i128::from(expected) <= group.constraint.max,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! Compares a contract with an observation. Pure: no socket, clock, file or environment.
 
 mod copartition;
+mod finding;
 mod requirements;
 #[cfg(test)]
 pub mod tests;
@@ -8,9 +9,10 @@ mod usable;
 
 use std::collections::BTreeMap;
 
-use crate::cluster::{Cluster, Observation, Partition, Present, TopicState};
+pub use finding::{Code, Finding, Identity, MinIsr, Obstacle, Origin, Partitions, Problem, Severity, Strictness};
+
 use crate::contract::{Contract, Key, Topic};
-use crate::finding::{Code, Finding, NewTopic, Obstacle, Operation, Origin, Partitions, Problem, Severity};
+use crate::model::{Cluster, NewTopic, Observation, Operation, Partition, Present, TopicState};
 
 /// What is asked of the cluster besides the contract.
 #[derive(Clone, Debug, Default)]
@@ -18,12 +20,12 @@ pub struct Rules {
     pub cluster_id: Option<String>,
     pub min_brokers: usize,
     pub dials_leaders: bool,
-    pub warn_only: Vec<Excuse>,
+    pub warn_only: Vec<WarnOnly>,
 }
 
 /// Something that only warns.
 #[derive(Clone, Debug, PartialEq)]
-pub enum Excuse {
+pub enum WarnOnly {
     Key(Key),
     Code(Code),
 }
@@ -66,7 +68,9 @@ pub fn check(contract: &Contract, rules: &Rules, observation: &Observation) -> V
             }
             TopicState::Denied => vec![Problem::Denied { operation: Operation::Describe, key: None }],
             // Nothing of the topic was seen, so an excuse for its leaders must not pass it.
-            TopicState::Failed(error) if error.may_heal && !rules.warn_only.contains(&Excuse::Code(Code::NoLeader)) => {
+            TopicState::Failed(error)
+                if error.is_retriable && !rules.warn_only.contains(&WarnOnly::Code(Code::NoLeader)) =>
+            {
                 vec![Problem::NoLeader { partitions: Partitions { numbers: Vec::new(), out_of: 0 } }]
             }
             TopicState::Failed(error) => {
@@ -81,28 +85,29 @@ pub fn check(contract: &Contract, rules: &Rules, observation: &Observation) -> V
 fn finding(contract: &Contract, rules: &Rules, topic: &Topic, problem: Problem) -> Finding {
     let (code, key) = (problem.code(), problem.key());
     let is_excused = rules.warn_only.iter().any(|excuse| match excuse {
-        Excuse::Key(excused) => key.as_ref() == Some(excused),
-        Excuse::Code(excused) => code == *excused,
+        WarnOnly::Key(excused) => key.as_ref() == Some(excused),
+        WarnOnly::Code(excused) => code == *excused,
     });
     let warns = code.only_warns() || topic.is_optional() || is_excused;
     let origin = match key.and_then(|key| topic.requirement(&key)) {
-        Some(requirement) => Some(&requirement.place),
-        None => (code == Code::Missing).then_some(&topic.place),
+        Some(requirement) => Some(&requirement.location),
+        None => (code == Code::Missing).then_some(&topic.location),
     };
     Finding {
         severity: if warns { Severity::Warning } else { Severity::Error },
         topic: Some(topic.name.clone()),
         problem,
-        origin: origin.map(|place| Origin { place: place.clone(), is_one_of_several: contract.has_several_sources }),
+        origin: origin
+            .map(|location| Origin { location: location.clone(), is_one_of_several: contract.has_several_sources }),
     }
 }
 
 fn new_topic(topic: &Topic, groups: &copartition::Groups) -> NewTopic {
     // A bound is left out: what the topic inherits may well satisfy it, and the next look tells.
     let exact =
-        topic.configs().filter_map(|requirement| Some((requirement.key.to_string(), requirement.allowed.exact()?)));
+        topic.configs().filter_map(|requirement| Some((requirement.key.to_string(), requirement.constraint.exact()?)));
     NewTopic {
-        partitions: groups.count_for(topic).or(topic.partition_counts().map(|span| span.least_count())),
+        partitions: groups.count_for(topic).or(topic.partition_counts().map(|range| range.least_count())),
         replicas: topic.least_replicas(),
         configs: exact.collect(),
     }

@@ -1,20 +1,21 @@
 //! The requirements that a contract states on one topic.
 
 use super::group_by;
-use crate::cluster::{Configs, Partition, Present};
-use crate::contract::{self, Key, MIN_ISR, Requirement, Span, Topic};
-use crate::finding::{Obstacle, Operation, Problem};
+use crate::check::{Obstacle, Problem};
+use crate::contract;
+use crate::contract::{IntRange, Key, MIN_ISR, Requirement, Topic};
+use crate::model::{Configs, Operation, Partition, Present};
 
 pub fn unmet(topic: &Topic, present: &Present) -> Vec<Problem> {
     let mut problems = Vec::new();
     let actual = present.partition_count();
-    if let Some(expected) = topic.span(&Key::Partitions).filter(|span| !span.contains(actual)) {
+    if let Some(expected) = topic.range(&Key::Partitions).filter(|range| !range.contains(actual)) {
         problems.push(Problem::PartitionCount { expected, actual });
     }
-    if let Some(consumers) = topic.span(&Key::Consumers).map(Span::least_count).filter(|size| *size > actual) {
+    if let Some(consumers) = topic.range(&Key::Consumers).map(IntRange::least_count).filter(|size| *size > actual) {
         problems.push(Problem::IdleConsumers { consumers, actual });
     }
-    if let Some(expected) = topic.span(&Key::Replicas) {
+    if let Some(expected) = topic.range(&Key::Replicas) {
         problems.extend(replicas(expected, present));
     }
     problems.extend(access(topic, present));
@@ -28,11 +29,11 @@ pub fn unmet(topic: &Topic, present: &Present) -> Vec<Problem> {
 }
 
 /// During a reassignment a partition lists its old and new replicas together.
-pub fn looks_reassigned(expected: Span, partition: &Partition) -> bool {
+pub fn looks_reassigned(expected: IntRange, partition: &Partition) -> bool {
     partition.replicas.len() as i128 > expected.max && partition.in_sync.len() < partition.replicas.len()
 }
 
-fn replicas(expected: Span, present: &Present) -> impl Iterator<Item = Problem> {
+fn replicas(expected: IntRange, present: &Present) -> impl Iterator<Item = Problem> {
     let differing = move |partition: &Partition| {
         let actual = partition.replicas.len();
         (actual == 0 || !expected.contains(actual as i128)).then(|| (actual, looks_reassigned(expected, partition)))

@@ -1,9 +1,9 @@
 //! Judgements on made-up observations, and the builders that other modules' tests share.
 
 use super::*;
-use crate::cluster::{Address, Broker, Config, Configs, Leader, Source, ValueType};
+use crate::check::Strictness;
 use crate::contract::tests::contract;
-use crate::finding::Strictness;
+use crate::model::{Address, Broker, Config, Configs, Leader, Source, ValueType};
 
 pub fn address() -> Address {
     Address { host: "kafka".to_owned(), port: 9092 }
@@ -120,15 +120,15 @@ fn a_group_is_judged_by_the_counts_that_it_has() {
 
 #[test]
 fn an_excuse_for_leaders_does_not_pass_a_topic_that_was_not_seen() {
-    let rules = Rules { warn_only: vec![Excuse::Code(Code::NoLeader)], ..Rules::default() };
+    let rules = Rules { warn_only: vec![WarnOnly::Code(Code::NoLeader)], ..Rules::default() };
     let findings = check(&contract("t:12"), &rules, &observed(vec![TopicState::left_out()]));
-    assert!(findings[0].blocks(Strictness::WarningsPass) && findings[0].problem.may_heal());
+    assert!(findings[0].blocks(Strictness::WarningsPass) && findings[0].problem.is_retriable());
 }
 
 #[test]
 fn min_isr_is_not_assumed_where_it_matters_and_may_yet_be_read() {
     for (in_sync, expected) in [(3, ""), (2, "under-replicated unverifiable!")] {
-        let configs = Configs::Failed(crate::cluster::BrokerError::left_out());
+        let configs = Configs::Failed(crate::model::BrokerError::left_out());
         let topic = TopicState::Present(Present { partitions: vec![partition(3, in_sync)], permits: None, configs });
         assert_eq!(judge("t", vec![topic]), expected);
     }

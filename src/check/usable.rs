@@ -2,16 +2,16 @@
 
 use super::group_by;
 use super::requirements::looks_reassigned;
-use crate::cluster::{Configs, Leader, Observation, Partition, Present, Source};
+use crate::check::{MinIsr, Obstacle, Problem};
 use crate::contract::{Key, MIN_ISR, Topic};
-use crate::finding::{MinIsr, Obstacle, Problem};
+use crate::model::{Configs, Leader, Observation, Partition, Present, Source};
 
 pub fn obstacles(topic: &Topic, present: &Present, observation: &Observation) -> Vec<Problem> {
     let mut problems = leaders(present, observation);
     problems.extend(in_sync_sets(topic, present));
     // Whether a short set is enough depends on a value that the next look may well show.
     if let Configs::Failed(error) = &present.configs
-        && error.may_heal
+        && error.is_retriable
         && topic.requirement(&MIN_ISR).is_none()
         && problems.iter().any(|problem| matches!(problem, Problem::UnderReplicated { .. }))
     {
@@ -45,7 +45,7 @@ fn leaders(present: &Present, observation: &Observation) -> Vec<Problem> {
 }
 
 fn in_sync_sets(topic: &Topic, present: &Present) -> impl Iterator<Item = Problem> {
-    let (read, expected) = (present.min_isr(), topic.span(&Key::Replicas));
+    let (read, expected) = (present.min_isr(), topic.range(&Key::Replicas));
     let short = move |partition: &Partition| {
         let (in_sync, replicas) = (partition.in_sync.len(), partition.replicas.len());
         // Without a leader the set means nothing: some releases empty it, others keep the dead broker.

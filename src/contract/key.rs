@@ -3,10 +3,8 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::name::is_name_character;
-use crate::escape::cited;
-use crate::mistake::refuse_placeholder;
-use crate::suggest::{did_you_mean, nearest};
+use crate::model::{MIN_ISR_NAME, is_name_character};
+use crate::text::{cited, did_you_mean, nearest, reject_placeholder};
 
 #[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Key {
@@ -19,7 +17,6 @@ pub enum Key {
     Config(Cow<'static, str>),
 }
 
-pub const MIN_ISR_NAME: &str = "min.insync.replicas";
 pub const MIN_ISR: Key = Key::Config(Cow::Borrowed(MIN_ISR_NAME));
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -128,7 +125,7 @@ impl Key {
         if let Some(key) = Self::known(text) {
             return Ok(key);
         }
-        refuse_placeholder(text)?;
+        reject_placeholder(text)?;
         let meant = Self::meant_by(text);
         let is_vendor_key = text.contains('.')
             && text.len() <= 249

@@ -1,12 +1,12 @@
 //! What the user requires of the cluster's topics.
 
-mod allowed;
-mod draft;
+mod builder;
+mod constraint;
 mod key;
-mod name;
 mod number;
+mod quoting;
 #[cfg(test)]
-mod properties;
+mod round_trip_tests;
 mod strimzi;
 mod syntax;
 #[cfg(test)]
@@ -16,14 +16,13 @@ mod yaml;
 
 use std::fmt;
 
-pub use allowed::{Allowed, Span};
-pub use draft::{Draft, MOST_TOPICS};
-pub use key::{Key, MIN_ISR, MIN_ISR_NAME};
-pub use name::{TopicName, collision_form};
+pub use builder::{ContractBuilder, MAX_TOPICS};
+pub use constraint::{Constraint, IntRange};
+pub use key::{Key, MIN_ISR};
 pub use syntax::Medium;
 pub use value::holds;
 
-use crate::mistake::{Mistakes, Place};
+use crate::model::{InputErrors, Location, TopicName};
 
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
@@ -37,29 +36,29 @@ pub struct Contract {
 #[derive(Clone, Debug)]
 pub struct Topic {
     pub name: TopicName,
-    pub place: Place,
+    pub location: Location,
     /// One for each key, in key order.
     requirements: Vec<Requirement>,
     /// The min ISR as stated, where `cap_replicas` has lowered it.
-    pub uncapped_min_isr: Option<Span>,
+    pub uncapped_min_isr: Option<IntRange>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Requirement {
     pub key: Key,
-    pub allowed: Allowed,
-    pub place: Place,
+    pub constraint: Constraint,
+    pub location: Location,
 }
 
 impl Contract {
     /// Topics from the command line, with no requirements.
-    pub fn of_names(words: &[String], mistakes: &mut Mistakes) -> Self {
-        let (place, mut seen) = (Place::arguments(), std::collections::HashSet::new());
+    pub fn of_names(words: &[String], errors: &mut InputErrors) -> Self {
+        let (location, mut seen) = (Location::arguments(), std::collections::HashSet::new());
         let names = words
             .iter()
             .filter(|word| seen.insert(*word))
-            .filter_map(|word| mistakes.take(&place, TopicName::new(word)));
-        Self { topics: names.map(|name| Topic::new(name, place.clone())).collect(), ..Self::default() }
+            .filter_map(|word| errors.take(&location, TopicName::new(word)));
+        Self { topics: names.map(|name| Topic::new(name, location.clone())).collect(), ..Self::default() }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &TopicName> {
@@ -69,15 +68,15 @@ impl Contract {
     /// Lets a small cluster meet it. A topic that already has the stated replicas and min ISR still passes.
     pub fn cap_replicas(&mut self, cap: usize) {
         for topic in &mut self.topics {
-            for Requirement { key, allowed, .. } in &mut topic.requirements {
-                let Allowed::Whole(span) = allowed else { continue };
-                if span.min <= cap as i128 || ![Key::Replicas, MIN_ISR].contains(key) {
+            for Requirement { key, constraint, .. } in &mut topic.requirements {
+                let Constraint::Whole(range) = constraint else { continue };
+                if range.min <= cap as i128 || ![Key::Replicas, MIN_ISR].contains(key) {
                     continue;
                 }
-                let capped = span.capped(cap as i128);
+                let capped = range.capped(cap as i128);
                 match key {
-                    Key::Replicas => span.min = capped.min,
-                    _ => topic.uncapped_min_isr = Some(std::mem::replace(span, capped)),
+                    Key::Replicas => range.min = capped.min,
+                    _ => topic.uncapped_min_isr = Some(std::mem::replace(range, capped)),
                 }
                 self.replica_cap = Some(cap);
             }
@@ -88,15 +87,15 @@ impl Contract {
 impl Topic {
     /// The topic that one line of contract text states, if it states exactly one and has no mistake.
     pub fn parse(line: &str) -> Option<Self> {
-        let mut mistakes = Mistakes::default();
-        let mut draft = Draft::new(&mut mistakes);
-        draft.add_text(line, &Place::new(""), Medium::File);
-        let [topic] = draft.finish().topics.try_into().ok()?;
-        (mistakes.count() == 0).then_some(topic)
+        let mut errors = InputErrors::default();
+        let mut builder = ContractBuilder::new(&mut errors);
+        builder.add_text(line, &Location::new(""), Medium::File);
+        let [topic] = builder.finish().topics.try_into().ok()?;
+        (errors.count() == 0).then_some(topic)
     }
 
-    pub fn new(name: TopicName, place: Place) -> Self {
-        Self { name, place, requirements: Vec::new(), uncapped_min_isr: None }
+    pub fn new(name: TopicName, location: Location) -> Self {
+        Self { name, location, requirements: Vec::new(), uncapped_min_isr: None }
     }
 
     fn position(&self, key: &Key) -> Result<usize, usize> {
@@ -107,13 +106,13 @@ impl Topic {
         self.position(key).ok().map(|at| &self.requirements[at])
     }
 
-    fn allowed(&self, key: &Key) -> Option<&Allowed> {
-        self.requirement(key).map(|requirement| &requirement.allowed)
+    fn constraint(&self, key: &Key) -> Option<&Constraint> {
+        self.requirement(key).map(|requirement| &requirement.constraint)
     }
 
-    pub fn span(&self, key: &Key) -> Option<Span> {
-        match self.allowed(key)? {
-            Allowed::Whole(span) => Some(*span),
+    pub fn range(&self, key: &Key) -> Option<IntRange> {
+        match self.constraint(key)? {
+            Constraint::Whole(range) => Some(*range),
             _ => None,
         }
     }
@@ -123,30 +122,30 @@ impl Topic {
     }
 
     /// The partition counts that both `partitions` and `consumers` allow, if either is stated.
-    pub fn partition_counts(&self) -> Option<Span> {
-        let for_consumers = self.span(&Key::Consumers).map(|span| Span::at_least(span.min));
-        [self.span(&Key::Partitions), for_consumers].into_iter().flatten().reduce(Span::and)
+    pub fn partition_counts(&self) -> Option<IntRange> {
+        let for_consumers = self.range(&Key::Consumers).map(|range| IntRange::at_least(range.min));
+        [self.range(&Key::Partitions), for_consumers].into_iter().flatten().reduce(IntRange::and)
     }
 
     /// The replica count for a new topic: the least that is allowed and leaves room for min ISR.
     pub fn least_replicas(&self) -> Option<i32> {
-        let for_min_isr = self.span(&MIN_ISR).map_or(1, Span::least_count);
-        Some(self.span(&Key::Replicas)?.least_count().max(for_min_isr))
+        let for_min_isr = self.range(&MIN_ISR).map_or(1, IntRange::least_count);
+        Some(self.range(&Key::Replicas)?.least_count().max(for_min_isr))
     }
 
     pub fn copartition(&self) -> Option<&str> {
-        match self.allowed(&Key::Copartition)? {
-            Allowed::Text(label) => Some(label),
+        match self.constraint(&Key::Copartition)? {
+            Constraint::Text(label) => Some(label),
             _ => None,
         }
     }
 
     pub fn needs_access(&self, operation: &str) -> bool {
-        matches!(self.allowed(&Key::Access), Some(Allowed::Set(all)) if all.contains(operation))
+        matches!(self.constraint(&Key::Access), Some(Constraint::Set(all)) if all.contains(operation))
     }
 
     pub fn is_optional(&self) -> bool {
-        self.allowed(&Key::Optional) == Some(&Allowed::Flag(true))
+        self.constraint(&Key::Optional) == Some(&Constraint::Flag(true))
     }
 }
 
@@ -160,7 +159,7 @@ impl fmt::Display for Topic {
 
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let terms = self.allowed.terms().into_iter();
+        let terms = self.constraint.terms().into_iter();
         let terms = terms.map(|(operator, value)| format!("{}{operator}{}", self.key, syntax::spell_value(&value)));
         f.write_str(&terms.collect::<Vec<_>>().join(" "))
     }

@@ -1,12 +1,11 @@
 //! Strimzi's `KafkaTopic` resources as topics. Whatever could be a topic or a requirement is read or refused.
 
-use super::draft::{Draft, Owner};
+use super::Key;
+use super::builder::{ContractBuilder, Owner};
 use super::value::Operator;
 use super::yaml::{self, Field, Flaw, Node, Value};
-use super::{Key, TopicName};
-use crate::escape::cited;
-use crate::mistake::Place;
-use crate::suggest::{did_you_mean, nearest};
+use crate::model::{Location, TopicName};
+use crate::text::{cited, did_you_mean, nearest};
 
 const KIND: &str = "KafkaTopic";
 const TOP: [&str; 5] = ["apiVersion", "kind", "metadata", "spec", "status"];
@@ -32,15 +31,15 @@ const METADATA: [&str; 16] = [
 
 type Fields<'n, 'a> = [Field<'n, 'a>];
 
-impl Draft<'_> {
-    pub(super) fn add_yaml(&mut self, text: &str, source: &Place) {
-        let mut reader = Reader { draft: self, source, text };
+impl ContractBuilder<'_> {
+    pub(super) fn add_yaml(&mut self, text: &str, source: &Location) {
+        let mut reader = Reader { builder: self, source, text };
         let read = yaml::each_document(text, |document| {
             reader.object(document);
-            if reader.draft.is_abandoned() { Err(Flaw::default()) } else { Ok(()) }
+            if reader.builder.is_abandoned() { Err(Flaw::default()) } else { Ok(()) }
         });
         if let Err(flaw) = read
-            && !reader.draft.is_abandoned()
+            && !reader.builder.is_abandoned()
         {
             reader.refuse(flaw);
         }
@@ -48,8 +47,8 @@ impl Draft<'_> {
 }
 
 struct Reader<'r, 'm> {
-    draft: &'r mut Draft<'m>,
-    source: &'r Place,
+    builder: &'r mut ContractBuilder<'m>,
+    source: &'r Location,
     text: &'r str,
 }
 
@@ -65,11 +64,11 @@ impl Reader<'_, '_> {
         };
         let mut near = (1..).zip(self.text.lines()).skip(line.saturating_sub(2)).take(3);
         let (line, cause) = near.find_map(disguised).unwrap_or((line, &cause));
-        self.draft.mistakes.add(&self.source.at_line(line), cause);
+        self.builder.errors.add(&self.source.at_line(line), cause);
     }
 
     fn object(&mut self, node: &Node<'_>) {
-        if !self.draft.is_abandoned() {
+        if !self.builder.is_abandoned() {
             self.try_object(node).unwrap_or_else(|flaw| self.refuse(flaw));
         }
     }
@@ -133,7 +132,7 @@ impl Reader<'_, '_> {
 
         let name = find(&spec, "topicName").or(find(&metadata, "name"));
         let name = name.ok_or((line, format!("a {KIND} has no metadata.name or spec.topicName")))?;
-        let owner = self.draft.topic(TopicName::new(scalar(name)?), &self.source.at_line(name.line));
+        let owner = self.builder.topic(TopicName::new(scalar(name)?), &self.source.at_line(name.line));
         for count in ["partitions", "replicas"].iter().filter_map(|key| find(&spec, key)) {
             self.require(owner, Key::parse(count.key), count);
         }
@@ -158,11 +157,11 @@ impl Reader<'_, '_> {
     }
 
     fn require(&mut self, owner: Owner, key: Result<Key, String>, field: &Field<'_, '_>) {
-        if self.draft.is_abandoned() {
+        if self.builder.is_abandoned() {
             return;
         }
         match value(field) {
-            Ok(text) => self.draft.require(owner, key, Operator::Equal, &text, &self.source.at_line(field.line)),
+            Ok(text) => self.builder.require(owner, key, Operator::Equal, &text, &self.source.at_line(field.line)),
             Err(flaw) => self.refuse(flaw),
         }
     }

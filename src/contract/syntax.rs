@@ -3,13 +3,11 @@
 use std::borrow::Cow;
 use std::collections::VecDeque;
 
-use super::TopicName;
 use super::key::POLICIES;
 use super::number::{self, Units};
 use super::value::Operator;
-use crate::escape::cited;
-use crate::mistake::{Place, placeholder_length};
-use crate::suggest::nearest;
+use crate::model::{Location, TopicName};
+use crate::text::{cited, nearest, placeholder_length};
 
 const QUOTES: [char; 2] = ['"', '\''];
 
@@ -23,14 +21,14 @@ pub enum Statement<'a> {
     Topic(Result<TopicName, String>),
     Requirement(&'a str, Operator, &'a str),
     Close,
-    Mistake(String),
+    InputError(String),
 }
 
 pub fn statements<'a>(
     text: &'a str,
-    source: &'a Place,
+    source: &'a Location,
     medium: Medium,
-) -> impl Iterator<Item = (Place, Statement<'a>)> {
+) -> impl Iterator<Item = (Location, Statement<'a>)> {
     let text = text.trim_start_matches('\u{feff}');
     let has_lines = medium == Medium::File || text.trim().contains(['\n', '\r']);
     let mut scanner = Scanner { rest: text, line: 1, medium, lacks_unit: false, ready: VecDeque::new() };
@@ -114,7 +112,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn refuse(&mut self, cause: impl Into<String>) {
-        self.ready.push_back(Statement::Mistake(cause.into()));
+        self.ready.push_back(Statement::InputError(cause.into()));
     }
 
     fn step(&mut self) {

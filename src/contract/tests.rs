@@ -1,16 +1,16 @@
 //! The text syntax, from what is typed to what is understood.
 
 use super::*;
-use crate::mistake::Mistakes;
+use crate::model::InputErrors;
 
 pub fn read(text: &str, defaults: &str, medium: Medium) -> Result<Contract, String> {
-    let mut mistakes = Mistakes::default();
-    let mut draft = Draft::new(&mut mistakes);
-    draft.add_defaults(defaults, &Place::new("defaults"));
-    draft.add(text, &Place::new("text"), medium);
-    let contract = draft.finish();
-    let mistakes: Vec<_> = mistakes.into_vec().iter().map(ToString::to_string).collect();
-    if mistakes.is_empty() { Ok(contract) } else { Err(mistakes.join("\n")) }
+    let mut errors = InputErrors::default();
+    let mut builder = ContractBuilder::new(&mut errors);
+    builder.add_defaults(defaults, &Location::new("defaults"));
+    builder.add(text, &Location::new("text"), medium);
+    let contract = builder.finish();
+    let errors: Vec<_> = errors.into_vec().iter().map(ToString::to_string).collect();
+    if errors.is_empty() { Ok(contract) } else { Err(errors.join("\n")) }
 }
 
 pub fn contract(text: &str) -> Contract {

@@ -3,16 +3,14 @@
 use std::collections::BTreeSet;
 
 use super::Requirement;
-use super::allowed::{Allowed, Span, spell_whole};
+use super::constraint::{Constraint, IntRange, spell_whole};
 use super::key::{Key, Kind};
 use super::number::{self, Units};
-use crate::cluster::{Config, ValueType};
-use crate::escape::{cited, is_unprintable};
-use crate::mistake::{Place, refuse_placeholder};
-use crate::suggest::{did_you_mean, nearest};
+use crate::model::{Config, Location, ValueType};
+use crate::text::{cited, did_you_mean, is_unprintable, nearest, reject_placeholder};
 
 /// Kafka's strings have a 16-bit length.
-const LONGEST_VALUE: usize = i16::MAX as usize;
+const MAX_VALUE_LENGTH: usize = i16::MAX as usize;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Operator {
@@ -21,9 +19,9 @@ pub enum Operator {
     AtMost,
 }
 
-pub fn parse(key: &Key, operator: Operator, text: &str) -> Result<Allowed, String> {
+pub fn parse(key: &Key, operator: Operator, text: &str) -> Result<Constraint, String> {
     let text = text.trim();
-    refuse_placeholder(text)?;
+    reject_placeholder(text)?;
     if text.is_empty() {
         return Err(format!("{key} has no value; it goes right after the operator, with no space"));
     }
@@ -40,53 +38,53 @@ pub fn parse(key: &Key, operator: Operator, text: &str) -> Result<Allowed, Strin
     })
 }
 
-fn read(key: &Key, kind: Kind, operator: Operator, text: &str) -> Result<Allowed, String> {
-    if text.len() > LONGEST_VALUE {
-        return Err(format!("is longer than Kafka's {LONGEST_VALUE} bytes"));
+fn read(key: &Key, kind: Kind, operator: Operator, text: &str) -> Result<Constraint, String> {
+    if text.len() > MAX_VALUE_LENGTH {
+        return Err(format!("is longer than Kafka's {MAX_VALUE_LENGTH} bytes"));
     }
     let whole = |least: i64, most: i64| match number::whole(text, Units::of(key.name()))? {
         value if value < least.into() => Err(format!("is below {least}, the least that it can be")),
         value if value > most.into() => Err(format!("is above {most}, the most that it can be")),
         value => Ok(value),
     };
-    let span = |value| {
-        Allowed::Whole(match operator {
-            Operator::Equal => Span::exactly(value),
-            Operator::AtLeast => Span::at_least(value),
-            Operator::AtMost => Span::at_most(value),
+    let range = |value| {
+        Constraint::Whole(match operator {
+            Operator::Equal => IntRange::exactly(value),
+            Operator::AtLeast => IntRange::at_least(value),
+            Operator::AtMost => IntRange::at_most(value),
         })
     };
-    let range = |value| Allowed::Real {
+    let real_range = |value| Constraint::Real {
         min: if operator == Operator::AtMost { f64::NEG_INFINITY } else { value },
         max: if operator == Operator::AtLeast { f64::INFINITY } else { value },
     };
     Ok(match kind {
-        Kind::Whole(least, most) => span(whole(least, most)?),
-        Kind::LocalRetention if operator == Operator::Equal => span(ranked(kind, whole(-2, i64::MAX)?)),
-        Kind::Retention | Kind::LocalRetention => span(ranked(kind, whole(-1, i64::MAX)?)),
+        Kind::Whole(least, most) => range(whole(least, most)?),
+        Kind::LocalRetention if operator == Operator::Equal => range(ranked(kind, whole(-2, i64::MAX)?)),
+        Kind::Retention | Kind::LocalRetention => range(ranked(kind, whole(-1, i64::MAX)?)),
         Kind::Ratio => {
             let ratio = real(text).filter(|ratio| (0.0..=1.0).contains(ratio));
-            range(ratio.ok_or("is not a number from 0 to 1")?)
+            real_range(ratio.ok_or("is not a number from 0 to 1")?)
         }
-        Kind::Flag => Allowed::Flag(one_of(&["true", "false"], text)? == "true"),
-        Kind::OneOf(words) => Allowed::Text(one_of(words, text)?),
+        Kind::Flag => Constraint::Flag(one_of(&["true", "false"], text)? == "true"),
+        Kind::OneOf(words) => Constraint::Text(one_of(words, text)?),
         Kind::SomeOf(words) => {
             let chosen = items(text).map(|item| one_of(words, item)).collect::<Result<_, _>>();
-            Allowed::Set(chosen?)
+            Constraint::Set(chosen?)
         }
         Kind::List if items(text).any(str::is_empty) => return Err("has an empty item".into()),
         Kind::List if items(text).any(|item| item.contains(['"', '\''])) => {
             return Err("has a quote inside an item".into());
         }
-        Kind::List => Allowed::Set(items(text).map(free_text).collect::<Result<_, _>>()?),
-        Kind::Label if !text.chars().all(super::name::is_name_character) => {
+        Kind::List => Constraint::Set(items(text).map(free_text).collect::<Result<_, _>>()?),
+        Kind::Label if !text.chars().all(crate::model::is_name_character) => {
             return Err("may hold only A-Z a-z 0-9 . _ -".into());
         }
-        Kind::Label => Allowed::Text(text.to_owned()),
-        Kind::Vendor if operator == Operator::Equal => Allowed::Text(free_text(text)?),
+        Kind::Label => Constraint::Text(text.to_owned()),
+        Kind::Vendor if operator == Operator::Equal => Constraint::Text(free_text(text)?),
         Kind::Vendor => match text.parse::<i64>() {
-            Ok(value) => span(value.into()),
-            Err(_) => range(real(text).ok_or("is not a number")?),
+            Ok(value) => range(value.into()),
+            Err(_) => real_range(real(text).ok_or("is not a number")?),
         },
     })
 }
@@ -130,26 +128,26 @@ fn real(text: &str) -> Option<f64> {
 /// Kafka takes any negative retention as unlimited.
 fn ranked(kind: Kind, value: i128) -> i128 {
     match (kind, value) {
-        (Kind::Retention, ..0) | (Kind::LocalRetention, -1) => Span::UNLIMITED,
+        (Kind::Retention, ..0) | (Kind::LocalRetention, -1) => IntRange::UNLIMITED,
         _ => value,
     }
 }
 
 /// What both allow, or nothing when no value would do.
-pub fn both(key: &Key, first: &Allowed, second: &Allowed) -> Option<Allowed> {
-    use Allowed::{Real, Set, Text, Whole};
+pub fn both(key: &Key, first: &Constraint, second: &Constraint) -> Option<Constraint> {
+    use Constraint::{Real, Set, Text, Whole};
     let joint = match (first, second) {
-        (Whole(a), Whole(b)) if *key == Key::Consumers => Whole(Span::exactly(a.min.max(b.min))),
+        (Whole(a), Whole(b)) if *key == Key::Consumers => Whole(IntRange::exactly(a.min.max(b.min))),
         (Set(a), Set(b)) if *key == Key::Access => Set(a | b),
         (Whole(a), Whole(b)) => Whole(a.and(*b)),
         (Real { min, max }, Real { min: low, max: high }) => Real { min: min.max(*low), max: max.min(*high) },
-        (Whole(span), real @ Real { .. }) | (real @ Real { .. }, Whole(span)) => {
+        (Whole(range), real @ Real { .. }) | (real @ Real { .. }, Whole(range)) => {
             let bound = |value: i128| match value {
                 i128::MIN => f64::NEG_INFINITY,
                 i128::MAX => f64::INFINITY,
                 _ => value as f64,
             };
-            return both(key, real, &Real { min: bound(span.min), max: bound(span.max) });
+            return both(key, real, &Real { min: bound(range.min), max: bound(range.max) });
         }
         (Text(text), other) | (other, Text(text)) if allows(key.kind(), other, text, ValueType::Other) => {
             Text(text.clone())
@@ -158,7 +156,7 @@ pub fn both(key: &Key, first: &Allowed, second: &Allowed) -> Option<Allowed> {
         _ => return None,
     };
     match joint {
-        Whole(span) if span.is_empty() => None,
+        Whole(range) if range.is_empty() => None,
         Real { min, max } if min > max => None,
         // As `=` would have been read, since that is how it is printed.
         _ if key.kind() == Kind::Vendor => Some(joint.exact().map_or(joint, Text)),
@@ -168,32 +166,32 @@ pub fn both(key: &Key, first: &Allowed, second: &Allowed) -> Option<Allowed> {
 
 /// Whether a config meets the requirement; nothing when the broker does not show its value.
 pub fn holds(requirement: &Requirement, configs: &[Config]) -> Option<bool> {
-    let Requirement { key, allowed, .. } = requirement;
+    let Requirement { key, constraint, .. } = requirement;
     let shown = |name: &str| {
         let config = configs.iter().find(|config| config.name == name)?;
         Some((config.value.as_deref()?, config.value_type))
     };
     let (actual, value_type) = shown(key.name())?;
-    let is_bound = matches!(allowed, Allowed::Whole(span) if span.min != span.max);
+    let is_bound = matches!(constraint, Constraint::Whole(range) if range.min != range.max);
     if let Some(fallback) = key.fallback().filter(|_| is_bound && actual == "-2") {
-        return Some(allows(Kind::Retention, allowed, shown(fallback)?.0, value_type));
+        return Some(allows(Kind::Retention, constraint, shown(fallback)?.0, value_type));
     }
-    Some(allows(key.kind(), allowed, actual, value_type))
+    Some(allows(key.kind(), constraint, actual, value_type))
 }
 
-fn allows(kind: Kind, allowed: &Allowed, actual: &str, value_type: ValueType) -> bool {
+fn allows(kind: Kind, constraint: &Constraint, actual: &str, value_type: ValueType) -> bool {
     let actual = actual.trim();
-    match allowed {
-        Allowed::Whole(span) => match actual.parse::<i64>() {
-            Ok(value) => span.contains(ranked(kind, value.into())),
+    match constraint {
+        Constraint::Whole(range) => match actual.parse::<i64>() {
+            Ok(value) => range.contains(ranked(kind, value.into())),
             Err(_) => real(actual)
-                .is_some_and(|value| kind == Kind::Vendor && (span.min as f64..=span.max as f64).contains(&value)),
+                .is_some_and(|value| kind == Kind::Vendor && (range.min as f64..=range.max as f64).contains(&value)),
         },
-        Allowed::Real { min, max } => real(actual).is_some_and(|value| (*min..=*max).contains(&value)),
-        Allowed::Flag(flag) => actual.eq_ignore_ascii_case(&flag.to_string()),
-        Allowed::Set(wanted) => wanted.iter().eq(set(actual)),
-        Allowed::Text(wanted) if wanted == actual => true,
-        Allowed::Text(wanted) => match value_type {
+        Constraint::Real { min, max } => real(actual).is_some_and(|value| (*min..=*max).contains(&value)),
+        Constraint::Flag(flag) => actual.eq_ignore_ascii_case(&flag.to_string()),
+        Constraint::Set(wanted) => wanted.iter().eq(set(actual)),
+        Constraint::Text(wanted) if wanted == actual => true,
+        Constraint::Text(wanted) => match value_type {
             ValueType::Boolean => wanted.eq_ignore_ascii_case(actual),
             ValueType::Whole => number::whole(wanted, Units::None).is_ok_and(|n| actual.parse() == Ok(n)),
             ValueType::Double => real(wanted).is_some_and(|value| real(actual) == Some(value)),
@@ -218,19 +216,19 @@ impl Key {
 impl Requirement {
     /// Nothing when a contract could not state that value.
     pub fn exactly(key: Key, value: &str) -> Option<Self> {
-        Some(Self { allowed: parse(&key, Operator::Equal, value).ok()?, key, place: Place::new("") })
+        Some(Self { constraint: parse(&key, Operator::Equal, value).ok()?, key, location: Location::new("") })
     }
 
     /// The allowed value that lies nearest to `actual`, as a broker takes it. With no value to go
     /// by, the lower bound if there is one.
     pub fn nearest_value(&self, actual: Option<&str>) -> String {
         let actual = actual.map(str::trim);
-        match (&self.allowed, actual.and_then(|text| text.parse::<i64>().ok()), actual.and_then(real)) {
-            (Allowed::Whole(span), Some(value), _) if value != -2 => {
-                spell_whole(ranked(self.key.kind(), value.into()).clamp(span.min, span.max))
+        match (&self.constraint, actual.and_then(|text| text.parse::<i64>().ok()), actual.and_then(real)) {
+            (Constraint::Whole(range), Some(value), _) if value != -2 => {
+                spell_whole(ranked(self.key.kind(), value.into()).clamp(range.min, range.max))
             }
-            (Allowed::Real { min, max }, _, Some(value)) => format!("{:?}", value.clamp(*min, *max)),
-            (allowed, ..) => allowed.terms().into_iter().next().map(|(_, value)| value).unwrap_or_default(),
+            (Constraint::Real { min, max }, _, Some(value)) => format!("{:?}", value.clamp(*min, *max)),
+            (constraint, ..) => constraint.terms().into_iter().next().map(|(_, value)| value).unwrap_or_default(),
         }
     }
 }

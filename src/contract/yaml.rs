@@ -6,12 +6,12 @@ use std::rc::Rc;
 
 use granit_parser::{Event, Parser, ScalarStyle};
 
-use crate::escape::cited;
+use crate::text::cited;
 
-const DEEPEST: usize = 64;
-const MOST_VALUES: usize = 2_000_000;
+const MAX_DEPTH: usize = 64;
+const MAX_VALUES: usize = 2_000_000;
 /// What aliases may add to a file, in bytes, with each value counted as at least `VALUE_SIZE`.
-const MOST_EXPANSION: usize = 16 << 20;
+const MAX_EXPANSION: usize = 16 << 20;
 const VALUE_SIZE: usize = 16;
 
 /// A line, and what is wrong there.
@@ -109,7 +109,7 @@ pub fn each_document<'a>(text: &'a str, mut read: impl FnMut(&Node<'a>) -> Resul
         let line = span.start.line();
         let (anchor, done) = match event {
             Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. } => {
-                if open.len() == DEEPEST {
+                if open.len() == MAX_DEPTH {
                     return Err(too_deep(line));
                 }
                 open.push(Open { line, anchor: anchor_id, children: Vec::new(), size: VALUE_SIZE, depth: 0 });
@@ -134,10 +134,10 @@ pub fn each_document<'a>(text: &'a str, mut read: impl FnMut(&Node<'a>) -> Resul
                 let target =
                     anchors.get(&anchor_id).ok_or((line, "an alias stands inside its own anchor".to_owned()))?;
                 expansion += target.size;
-                if expansion > MOST_EXPANSION {
+                if expansion > MAX_EXPANSION {
                     return Err((line, "its aliases expand past the limit of 16 MiB".to_owned()));
                 }
-                if open.len() + target.depth > DEEPEST {
+                if open.len() + target.depth > MAX_DEPTH {
                     return Err(too_deep(line));
                 }
                 (0, target.clone())
@@ -145,7 +145,7 @@ pub fn each_document<'a>(text: &'a str, mut read: impl FnMut(&Node<'a>) -> Resul
             _ => continue,
         };
         values += 1;
-        if values > MOST_VALUES {
+        if values > MAX_VALUES {
             return Err((line, "is past the limit of 2,000,000 YAML values in a file".to_owned()));
         }
         if anchor != 0 {
@@ -171,7 +171,7 @@ fn untagged(text: Cow<'_, str>, style: ScalarStyle) -> Value<'_> {
 }
 
 fn too_deep(line: usize) -> Flaw {
-    (line, format!("is past the limit of {DEEPEST} levels of YAML nesting"))
+    (line, format!("is past the limit of {MAX_DEPTH} levels of YAML nesting"))
 }
 
 /// By its first line that is no comment. In contract text, no space follows a name's colon.

@@ -1,27 +1,25 @@
 //! The loop: the only owner of the clock and of the retry policy. An attempt never waits to retry.
 
-mod ledger;
-mod mend;
+mod backoff;
 mod observe;
-mod patience;
-mod pauses;
 mod progress;
+mod reconcile;
+mod retry_state;
+mod sent_changes;
 
 use std::pin::pin;
 use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
-pub use mend::{Mender, rehearse};
 pub use observe::Observer;
-use patience::{Next, Patience};
 use progress::Progress;
+pub use reconcile::{Reconciler, dry_run};
+use retry_state::{Next, RetryState};
 
-use crate::cluster::{Cluster, Observation, TopicState};
-use crate::exit::Exit;
-use crate::fault::Fault;
-use crate::finding::{Finding, Strictness};
-use crate::limits::Limits;
+use crate::check::{Finding, Strictness};
+use crate::model::{ClientError, Cluster, Exit, Observation, TopicState};
+use crate::transport::Timeouts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Timeout {
@@ -51,8 +49,8 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn limits(&self, started: Instant) -> Limits {
-        Limits {
+    pub fn timeouts(&self, started: Instant) -> Timeouts {
+        Timeouts {
             request: self.request_timeout,
             deadline: self.timeout.duration().map(|timeout| started + timeout),
             redial: (self.timeout != Timeout::Once).then_some(self.retry_interval / 2),
@@ -62,14 +60,14 @@ impl Policy {
 
 /// What one attempt came to.
 #[derive(Clone, Debug, Default)]
-pub struct Look {
+pub struct Attempt {
     /// Nothing when a request went unanswered.
     pub cluster: Option<Cluster>,
     /// In the order asked for. Empty when the attempt did not get as far as the topics.
     pub topics: Vec<TopicState>,
     pub findings: Vec<Finding>,
     /// In a dry run: the findings that its changes would mend. They do not count against it.
-    pub mendable: Vec<Finding>,
+    pub fixable: Vec<Finding>,
     pub course: Course,
 }
 
@@ -82,12 +80,12 @@ pub enum Course {
     Final,
 }
 
-impl Look {
+impl Attempt {
     pub fn complete(observation: Observation, findings: Vec<Finding>) -> Self {
         Self { cluster: Some(observation.cluster), topics: observation.topics, findings, ..Self::default() }
     }
 
-    pub fn unanswered(faults: Vec<Fault>) -> Box<Self> {
+    pub fn unanswered(faults: Vec<ClientError>) -> Box<Self> {
         Box::new(Self { findings: faults.into_iter().map(Finding::from).collect(), ..Self::default() })
     }
 
@@ -102,9 +100,9 @@ impl Look {
 }
 
 /// How the waiting ended.
-pub struct Ending {
+pub struct WaitResult {
     /// The last complete attempt, with the faults of a later one that was not.
-    pub look: Look,
+    pub look: Attempt,
     pub signal: Option<Exit>,
 }
 
@@ -113,20 +111,20 @@ pub async fn wait(
     policy: &Policy,
     started: Instant,
     signal: impl Future<Output = Exit>,
-    mut attempt: impl AsyncFnMut() -> Look,
-) -> Ending {
+    mut attempt: impl AsyncFnMut() -> Attempt,
+) -> WaitResult {
     let mut history = History::default();
     let attempts = async {
-        let (mut patience, mut progress) = (Patience::new(*policy), Progress::new(policy));
+        let (mut retry_state, mut progress) = (RetryState::new(*policy), Progress::new(policy));
         loop {
             let began = Instant::now();
             let look = attempt().await;
             // Silence that the deadline cut short says nothing, and must not replace a real cause.
-            let was_cut = policy.limits(started).is_spent() && began.elapsed() < Duration::from_secs(1);
+            let was_cut = policy.timeouts(started).is_spent() && began.elapsed() < Duration::from_secs(1);
             if was_cut && look.has_silence() && !history.is_empty() {
                 return;
             }
-            let next = patience.after(&look, started.elapsed());
+            let next = retry_state.after(&look, started.elapsed());
             if let Next::LookAt(_) = next {
                 progress.note(&look, started.elapsed());
             }
@@ -143,12 +141,12 @@ pub async fn wait(
         exit = pin!(signal) => Some(exit),
         () = attempts => None,
     };
-    Ending { look: history.into_look(), signal }
+    WaitResult { look: history.into_look(), signal }
 }
 
 #[derive(Default)]
 struct History {
-    complete: Option<Look>,
+    complete: Option<Attempt>,
     later_faults: Vec<Finding>,
 }
 
@@ -157,14 +155,14 @@ impl History {
         self.complete.is_none() && self.later_faults.is_empty()
     }
 
-    fn record(&mut self, look: Look) {
+    fn record(&mut self, look: Attempt) {
         match look.cluster {
             Some(_) => *self = Self { complete: Some(look), later_faults: Vec::new() },
             None => self.later_faults = look.findings,
         }
     }
 
-    fn into_look(self) -> Look {
+    fn into_look(self) -> Attempt {
         let mut look = self.complete.unwrap_or_default();
         if !look.findings.iter().any(|finding| finding.problem.stands_alone()) {
             look.findings.splice(..0, self.later_faults);

@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures_util::future::{join, join_all};
 
-use super::Look;
-use crate::check::{self, Rules};
-use crate::cluster::{BrokerError, Cluster, Configs, Leader, Observation, TopicState};
-use crate::contract::{Contract, Key, MIN_ISR_NAME, Topic, TopicName};
-use crate::fault::Fault;
-use crate::finding::{Finding, Problem};
+use super::Attempt;
+use crate::check;
+use crate::check::{Finding, Problem, Rules};
+use crate::contract::{Contract, Key, Topic};
 use crate::kafka::{ConfigQuery, Led, Reader, Scope};
-use crate::suggest::similar_topic;
+use crate::model::{
+    BrokerError, ClientError, Cluster, Configs, Leader, MIN_ISR_NAME, Observation, TopicName, TopicState,
+};
+use crate::text::similar_topic;
 
 const OFFSETS_TOPIC: &str = "__consumer_offsets";
 const OFFSETS_REPLICAS: &str = "offsets.topic.replication.factor";
@@ -24,39 +25,39 @@ pub struct Observer<'a> {
 }
 
 impl Observer<'_> {
-    pub async fn look(&self) -> Look {
+    pub async fn look(&self) -> Attempt {
         match self.observe().await {
             Ok(observation) => {
                 let findings = check::check(self.contract, self.rules, &observation);
-                Look::complete(observation, findings)
+                Attempt::complete(observation, findings)
             }
             Err(cut_short) => *cut_short,
         }
     }
 
     /// Metadata, from a cluster that is the right one and knows its brokers.
-    pub async fn survey(&self, scope: Scope<'_>) -> Result<(Cluster, HashMap<String, TopicState>), Box<Look>> {
-        let (cluster, by_name) = self.reader.metadata(scope).await.map_err(Look::unanswered)?;
+    pub async fn survey(&self, scope: Scope<'_>) -> Result<(Cluster, HashMap<String, TopicState>), Box<Attempt>> {
+        let (cluster, by_name) = self.reader.metadata(scope).await.map_err(Attempt::unanswered)?;
         match check::disqualify(self.rules, &cluster) {
-            Some(finding) => Err(Look::disqualified(cluster, finding)),
+            Some(finding) => Err(Attempt::disqualified(cluster, finding)),
             None => Ok((cluster, by_name)),
         }
     }
 
     /// Metadata alone: the cluster, and a state for each name in order.
-    pub async fn named(&self, scope: Scope<'_>, names: &[&str]) -> Result<(Cluster, Vec<TopicState>), Box<Look>> {
+    pub async fn named(&self, scope: Scope<'_>, names: &[&str]) -> Result<(Cluster, Vec<TopicState>), Box<Attempt>> {
         let (cluster, mut by_name) = self.survey(scope).await?;
         Ok((cluster, names.iter().map(|name| by_name.remove(*name).unwrap_or_else(TopicState::left_out)).collect()))
     }
 
-    pub(super) async fn observe(&self) -> Result<Observation, Box<Look>> {
+    pub(super) async fn observe(&self) -> Result<Observation, Box<Attempt>> {
         let names: Vec<_> = self.contract.names().map(TopicName::as_str).collect();
         let needs_permits = self.contract.topics.iter().any(|topic| topic.requirement(&Key::Access).is_some());
         let scope = if needs_permits { Scope::NamedWithPermits(&names) } else { Scope::Named(&names) };
         let (cluster, mut topics) = self.named(scope, &names).await?;
 
         let (configs, leaders) = join(self.configs(&cluster, &topics), self.leaders(&cluster, &topics)).await;
-        let mut configs = configs.map_err(|fault| Look::unanswered(vec![fault]))?.into_iter();
+        let mut configs = configs.map_err(|fault| Attempt::unanswered(vec![fault]))?.into_iter();
         for state in &mut topics {
             if let TopicState::Present(present) = state {
                 present.configs = configs.next().unwrap_or(Configs::NotOffered);
@@ -74,7 +75,7 @@ impl Observer<'_> {
     }
 
     /// An answer for each topic that is present, then on a small cluster one for each broker.
-    async fn configs(&self, cluster: &Cluster, topics: &[TopicState]) -> Result<Vec<Configs>, Fault> {
+    async fn configs(&self, cluster: &Cluster, topics: &[TopicState]) -> Result<Vec<Configs>, ClientError> {
         let present = self.contract.topics.iter().zip(topics).filter(|(_, state)| state.present().is_some());
         let mut queries: Vec<_> =
             present.map(|(topic, _)| ConfigQuery::Topic(topic.name.as_str(), keys(topic))).collect();
@@ -85,7 +86,7 @@ impl Observer<'_> {
         self.reader.configs(cluster, &queries).await
     }
 
-    async fn leaders(&self, cluster: &Cluster, topics: &[TopicState]) -> Vec<(i32, Result<Unserved, Fault>)> {
+    async fn leaders(&self, cluster: &Cluster, topics: &[TopicState]) -> Vec<(i32, Result<Unserved, ClientError>)> {
         if !self.rules.dials_leaders {
             return Vec::new();
         }
@@ -135,19 +136,19 @@ impl Observer<'_> {
 
     /// Adds "did you mean" to the first missing topics. A best effort: it costs a full listing.
     pub async fn suggest(&self, cluster: &Cluster, findings: &mut [Finding]) {
-        const MOST_SUGGESTIONS: usize = 20;
+        const MAX_SUGGESTIONS: usize = 20;
         let missing = findings.iter_mut().filter_map(|finding| match (&finding.topic, &mut finding.problem) {
             (Some(name), Problem::Missing { similar, .. }) => Some((name, similar)),
             _ => None,
         });
-        let mut missing = missing.take(MOST_SUGGESTIONS).peekable();
-        if missing.peek().is_none() || self.reader.limits().is_spent() {
+        let mut missing = missing.take(MAX_SUGGESTIONS).peekable();
+        if missing.peek().is_none() || self.reader.timeouts().is_spent() {
             return;
         }
         let Ok(listed) = self.reader.topic_names(cluster).await else { return };
         let required: BTreeSet<_> = self.contract.names().map(TopicName::as_str).collect();
         let others: Vec<_> = listed.iter().map(String::as_str).filter(|name| !required.contains(name)).collect();
-        for (name, similar) in missing.take_while(|_| !self.reader.limits().is_spent()) {
+        for (name, similar) in missing.take_while(|_| !self.reader.timeouts().is_spent()) {
             *similar = similar_topic(name.as_str(), &others).map(str::to_owned);
         }
     }

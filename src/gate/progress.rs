@@ -3,16 +3,15 @@
 use std::mem::{Discriminant, discriminant};
 use std::time::Duration;
 
-use super::{Look, Policy};
-use crate::contract::TopicName;
-use crate::fault::Cause;
-use crate::finding::{Code, Strictness};
+use super::{Attempt, Policy};
+use crate::check::{Code, Strictness};
+use crate::model::{ErrorKind, TopicName};
 
 const REMINDER: Duration = Duration::from_secs(10);
 /// Keeps a reason that flaps from becoming a line for each attempt.
 const LEAST_GAP: Duration = Duration::from_secs(1);
 
-type Reason = (Code, Option<TopicName>, Option<Discriminant<Cause>>);
+type Reason = (Code, Option<TopicName>, Option<Discriminant<ErrorKind>>);
 
 pub struct Progress {
     strictness: Strictness,
@@ -25,7 +24,7 @@ impl Progress {
         Self { strictness: policy.strictness, timeout: policy.timeout.duration(), last: None }
     }
 
-    pub fn note(&mut self, look: &Look, now: Duration) {
+    pub fn note(&mut self, look: &Attempt, now: Duration) {
         let mut blocking = look.findings.iter().filter(|finding| finding.blocks(self.strictness));
         let Some(first) = blocking.next() else { return };
         let cause = first.problem.fault().map(|fault| discriminant(&fault.cause));

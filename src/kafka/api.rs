@@ -6,7 +6,7 @@ use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion};
 
 use super::guard::Field::{self, Blob, Fixed, List, Name, Rows, Since, Tag, Text, Until};
 use super::guard::Walk;
-use crate::fault::Cause;
+use crate::model::ErrorKind;
 
 pub trait Request: Encodable + HeaderVersion {
     const NAME: &str;
@@ -107,12 +107,12 @@ request!("SaslAuthenticate" = 36, (0, 2), SaslAuthenticateRequest -> SaslAuthent
     I16, Text, Blob, Since(1, &I64),
 ]);
 
-pub fn malformed<R: Request>(why: impl ToString) -> Cause {
-    Cause::Malformed { request: R::NAME, why: why.to_string() }
+pub fn malformed<R: Request>(why: impl ToString) -> ErrorKind {
+    ErrorKind::Malformed { request: R::NAME, why: why.to_string() }
 }
 
 /// Walks what follows the correlation id. Gives the size of the rest of the header, and the names.
-fn walk<R: Request>(frame: &[u8], version: i16) -> Result<(usize, Vec<&[u8]>), Cause> {
+fn walk<R: Request>(frame: &[u8], version: i16) -> Result<(usize, Vec<&[u8]>), ErrorKind> {
     let mut header = Walk::new(frame, version, R::Reply::header_version(version) >= 1);
     header.structure(&[]).map_err(malformed::<R>)?;
     let header_size = frame.len() - header.remaining();
@@ -122,14 +122,14 @@ fn walk<R: Request>(frame: &[u8], version: i16) -> Result<(usize, Vec<&[u8]>), C
 }
 
 /// The only way from a peer's bytes to a reply.
-pub fn decode<R: Request>(mut frame: Bytes, version: i16) -> Result<R::Reply, Cause> {
+pub fn decode<R: Request>(mut frame: Bytes, version: i16) -> Result<R::Reply, ErrorKind> {
     let (header_size, _) = walk::<R>(&frame, version)?;
     frame.advance(header_size);
     R::Reply::decode(&mut frame, version).map_err(malformed::<R>)
 }
 
 /// The topic names in a Metadata reply, without the cost of decoding every partition of the cluster.
-pub fn topic_names(frame: &[u8], version: i16) -> Result<Vec<String>, Cause> {
+pub fn topic_names(frame: &[u8], version: i16) -> Result<Vec<String>, ErrorKind> {
     let (_, names) = walk::<wire::MetadataRequest>(frame, version)?;
     Ok(names.into_iter().map(|name| String::from_utf8_lossy(name).into_owned()).collect())
 }

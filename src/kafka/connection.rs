@@ -11,14 +11,13 @@ use tokio::time::Instant;
 use super::api::{self, Request, malformed};
 use super::reader::{Scope, metadata_request};
 use super::wire_text;
-use crate::fault::{Cause, Step};
-use crate::limits::Limits;
-use crate::net::Stream;
-use crate::tls;
+use crate::model::{ErrorKind, Step};
+use crate::transport::tcp::Stream;
+use crate::transport::{Timeouts, tls};
 
-pub const LARGEST_REPLY: usize = 100 << 20;
+pub const MAX_REPLY_SIZE: usize = 100 << 20;
 /// Real ones are under a kilobyte. Another protocol's first four bytes are nearly always more than this.
-const LARGEST_GREETING: usize = 64 << 10;
+const MAX_GREETING_SIZE: usize = 64 << 10;
 
 pub struct Connection {
     stream: Box<dyn Stream>,
@@ -53,22 +52,22 @@ impl Connection {
     }
 
     /// The newest version that both sides speak.
-    pub fn version<R: Request>(&self) -> Result<i16, Cause> {
+    pub fn version<R: Request>(&self) -> Result<i16, ErrorKind> {
         let (offered, spoken) = (self.offered_range(R::KEY), R::VERSIONS);
         match offered {
             Some((min, max)) if min.max(spoken.0) <= max.min(spoken.1) => Ok(max.min(spoken.1)),
-            _ => Err(Cause::NoCommonVersion { request: R::NAME, offered, spoken }),
+            _ => Err(ErrorKind::NoCommonVersion { request: R::NAME, offered, spoken }),
         }
     }
 
-    pub async fn call<R: Request>(&mut self, request: &R, limits: Limits) -> Result<R::Reply, Cause> {
+    pub async fn call<R: Request>(&mut self, request: &R, timeouts: Timeouts) -> Result<R::Reply, ErrorKind> {
         let version = self.version::<R>()?;
-        api::decode::<R>(self.exchange(request, version, LARGEST_REPLY, limits).await?, version)
+        api::decode::<R>(self.exchange(request, version, MAX_REPLY_SIZE, timeouts).await?, version)
     }
 
-    pub async fn ask_cluster(&mut self, limits: Limits) -> Result<(), Cause> {
+    pub async fn ask_cluster(&mut self, timeouts: Timeouts) -> Result<(), ErrorKind> {
         if self.cluster_id.is_none() {
-            let reply = self.call(&metadata_request(Scope::Named(&[])), limits).await?;
+            let reply = self.call(&metadata_request(Scope::Named(&[])), timeouts).await?;
             self.note_cluster(&reply);
         }
         Ok(())
@@ -84,8 +83,8 @@ impl Connection {
         request: &R,
         version: i16,
         largest: usize,
-        limits: Limits,
-    ) -> Result<Bytes, Cause> {
+        timeouts: Timeouts,
+    ) -> Result<Bytes, ErrorKind> {
         let (mut frames, mut extra) = (BytesMut::new(), None);
         if std::mem::take(&mut self.asks_cluster_alongside) && R::KEY != MetadataRequest::KEY {
             let version = self.version::<MetadataRequest>()?;
@@ -97,16 +96,16 @@ impl Connection {
             let _ = self.stream.write_all(&frames).await.and(self.stream.flush().await);
             drop(frames);
             if let Some((correlation, version)) = extra {
-                let reply = self.receive::<MetadataRequest>(correlation, LARGEST_REPLY).await?;
+                let reply = self.receive::<MetadataRequest>(correlation, MAX_REPLY_SIZE).await?;
                 self.note_cluster(&api::decode::<MetadataRequest>(reply, version)?);
             }
             self.receive::<R>(correlation, largest).await
         };
-        limits.bound(step_of::<R>(), round_trip).await
+        timeouts.bound(step_of::<R>(), round_trip).await
     }
 
     /// Adds the request to `frames`, and gives its correlation id.
-    fn frame<R: Request>(&mut self, request: &R, version: i16, frames: &mut BytesMut) -> Result<i32, Cause> {
+    fn frame<R: Request>(&mut self, request: &R, version: i16, frames: &mut BytesMut) -> Result<i32, ErrorKind> {
         self.last_correlation = self.last_correlation.wrapping_add(1);
         let header = RequestHeader::default()
             .with_request_api_key(R::KEY)
@@ -125,7 +124,7 @@ impl Connection {
         Ok(self.last_correlation)
     }
 
-    async fn receive<R: Request>(&mut self, correlation: i32, largest: usize) -> Result<Bytes, Cause> {
+    async fn receive<R: Request>(&mut self, correlation: i32, largest: usize) -> Result<Bytes, ErrorKind> {
         self.read_frame(step_of::<R>(), R::NAME, correlation, largest).await
     }
 
@@ -135,12 +134,12 @@ impl Connection {
         request: &'static str,
         correlation: i32,
         largest: usize,
-    ) -> Result<Bytes, Cause> {
+    ) -> Result<Bytes, ErrorKind> {
         self.fill(4, step).await?;
         let first = self.received.get_u32();
         let size = first as usize;
-        let malformed = |why: String| Cause::Malformed { request, why };
-        if step == Step::Greeting && !(4..=LARGEST_GREETING).contains(&size) {
+        let malformed = |why: String| ErrorKind::Malformed { request, why };
+        if step == Step::Greeting && !(4..=MAX_GREETING_SIZE).contains(&size) {
             return Err(other_protocol(first.to_be_bytes()));
         }
         if !(4..=largest).contains(&size) {
@@ -156,11 +155,11 @@ impl Connection {
     }
 
     /// The buffer grows with what arrives, never with what the peer says will arrive.
-    async fn fill(&mut self, size: usize, step: Step) -> Result<(), Cause> {
+    async fn fill(&mut self, size: usize, step: Step) -> Result<(), ErrorKind> {
         while self.received.len() < size {
             self.received.reserve(2048);
             match self.stream.read_buf(&mut self.received).await {
-                Ok(0) => return Err(Cause::Closed(step)),
+                Ok(0) => return Err(ErrorKind::Closed(step)),
                 Ok(_) => {}
                 Err(error) => return Err(tls::cause_of(&error, step)),
             }
@@ -173,12 +172,12 @@ fn step_of<R: Request>() -> Step {
     if R::KEY == ApiVersionsRequest::KEY { Step::Greeting } else { Step::Request(R::NAME) }
 }
 
-fn other_protocol(first: [u8; 4]) -> Cause {
+fn other_protocol(first: [u8; 4]) -> ErrorKind {
     match &first {
         // A TLS alert record.
-        [0x15, 0x03, ..] => Cause::WantsTls,
+        [0x15, 0x03, ..] => ErrorKind::WantsTls,
         // An HTTP/1 status line, or the bare page that some servers send when they see no request line.
-        b"HTTP" | b"<!DO" | b"<htm" => Cause::Http,
-        _ => Cause::NotKafka(first),
+        b"HTTP" | b"<!DO" | b"<htm" => ErrorKind::Http,
+        _ => ErrorKind::NotKafka(first),
     }
 }

@@ -8,15 +8,15 @@ use bytes::Bytes;
 use kafka_protocol::messages as wire;
 
 use super::api::{self, Request};
-use super::connection::{Connection, LARGEST_REPLY};
+use super::connection::{Connection, MAX_REPLY_SIZE};
 use super::reader;
 use crate::check::{Rules, check};
-use crate::cluster::{Address, Observation, TopicState};
 use crate::contract::{Contract, Topic};
-use crate::limits::Limits;
-use crate::outcome::Outcome;
+use crate::model::{Address, Observation, TopicState};
+use crate::report::Outcome;
 use crate::report::description::Listing;
 use crate::report::text::Paint;
+use crate::transport::Timeouts;
 use crate::{plan, report};
 
 /// The first byte picks the request, and the second its version.
@@ -47,8 +47,8 @@ fn frame(bytes: &[u8]) {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().build().expect("a runtime with no I/O starts");
     let mut connection = Connection::new(Box::new(tokio::io::join(Cursor::new(bytes.to_vec()), tokio::io::sink())), "");
-    let limits = Limits { request: Duration::from_secs(1), deadline: None, redial: None };
-    let _ = runtime.block_on(connection.exchange(&wire::MetadataRequest::default(), 12, LARGEST_REPLY, limits));
+    let timeouts = Timeouts { request: Duration::from_secs(1), deadline: None, redial: None };
+    let _ = runtime.block_on(connection.exchange(&wire::MetadataRequest::default(), 12, MAX_REPLY_SIZE, timeouts));
 }
 
 /// A Metadata reply, and behind a mark a DescribeConfigs reply, as far as every report.

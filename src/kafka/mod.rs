@@ -18,10 +18,9 @@ pub use writer::{Validator, Writer};
 
 use std::rc::Rc;
 
-use crate::cluster::{Address, BrokerError};
-use crate::credentials::Tokens;
-use crate::outcome::Caller;
-use crate::tls::Tls;
+use crate::auth::Tokens;
+use crate::model::{Address, BrokerError, Caller};
+use crate::transport::tls::Tls;
 
 /// Where the cluster is, and how to present ourselves to it.
 #[derive(Default)]
@@ -66,10 +65,10 @@ mod code {
 fn broker_error(code: i16, message: Option<&str>) -> BrokerError {
     let known = kafka_protocol::ResponseError::try_from_code(code);
     let text = match message.map(str::trim).filter(|message| !message.is_empty()) {
-        Some(message) => crate::escape::clipped(message, 500),
+        Some(message) => crate::text::clipped(message, 500),
         None => known.map_or_else(String::new, |error| error.to_string()),
     };
-    BrokerError { code, text, may_heal: known.is_some_and(|error| error.is_retriable()) }
+    BrokerError { code, text, is_retriable: known.is_some_and(|error| error.is_retriable()) }
 }
 
 fn wire_text(text: &str) -> kafka_protocol::protocol::StrBytes {

@@ -13,21 +13,20 @@ use tokio::time::{Instant, sleep};
 use super::Endpoint;
 use super::connection::Connection;
 use super::dial::{dial, wanted_mechanisms};
-use crate::cluster::Address;
-use crate::fault::{Cause, Fault};
-use crate::limits::Limits;
+use crate::model::{Address, ClientError, ErrorKind};
+use crate::transport::Timeouts;
 
 /// A broker that is cut off from its controller answers with old metadata for ever, so no address
 /// is asked for longer than this while there are others.
-const LOYALTY: Duration = Duration::from_secs(5);
+const MAX_BOOTSTRAP_AGE: Duration = Duration::from_secs(5);
 /// The lead that the other addresses get over the one that is being left.
 const HEAD_START: Duration = Duration::from_millis(100);
 
 pub struct Pool {
     pub endpoint: Endpoint,
-    pub limits: Limits,
+    pub timeouts: Timeouts,
     slots: RefCell<HashMap<Address, Rc<Mutex<Option<Connection>>>>>,
-    home: RefCell<Option<(Address, Instant)>>,
+    bootstrap_address: RefCell<Option<(Address, Instant)>>,
 }
 
 /// Which broker to talk to.
@@ -47,42 +46,42 @@ enum Proof {
 }
 
 impl Target<'_> {
-    fn admits(&self, connection: &Connection) -> Result<(), Cause> {
+    fn admits(&self, connection: &Connection) -> Result<(), ErrorKind> {
         match (self.cluster, &connection.cluster_id) {
-            (Some(expected), Some(actual)) if expected != actual => Err(Cause::OtherCluster(actual.clone())),
+            (Some(expected), Some(actual)) if expected != actual => Err(ErrorKind::OtherCluster(actual.clone())),
             _ => Ok(()),
         }
     }
 }
 
 impl Pool {
-    pub fn new(endpoint: Endpoint, limits: Limits) -> Self {
-        Self { endpoint, limits, slots: RefCell::default(), home: RefCell::default() }
+    pub fn new(endpoint: Endpoint, timeouts: Timeouts) -> Self {
+        Self { endpoint, timeouts, slots: RefCell::default(), bootstrap_address: RefCell::default() }
     }
 
     /// The bootstrap address to ask, or the fault of each one.
-    pub async fn home(&self) -> Result<Address, Vec<Fault>> {
+    pub async fn bootstrap_address(&self) -> Result<Address, Vec<ClientError>> {
         if let [only] = &self.endpoint.bootstrap[..] {
             return Ok(only.clone());
         }
-        let previous = self.home.borrow().clone();
+        let previous = self.bootstrap_address.borrow().clone();
         if let Some((address, since)) = &previous
-            && since.elapsed() < LOYALTY
+            && since.elapsed() < MAX_BOOTSTRAP_AGE
             && self.slot(address).lock().await.is_some()
         {
             return Ok(address.clone());
         }
         let winner = self.race(previous.map(|(address, _)| address)).await?;
-        self.home.replace(Some((winner.clone(), Instant::now())));
+        self.bootstrap_address.replace(Some((winner.clone(), Instant::now())));
         Ok(winner)
     }
 
     /// For an address that stands for several brokers, as a Service does: a new connection may reach another one.
     pub async fn leave_if_long_asked(&self, address: &Address) {
-        self.slot(address).lock().await.take_if(|connection| connection.opened.elapsed() > LOYALTY);
+        self.slot(address).lock().await.take_if(|connection| connection.opened.elapsed() > MAX_BOOTSTRAP_AGE);
     }
 
-    async fn race(&self, leaving: Option<Address>) -> Result<Address, Vec<Fault>> {
+    async fn race(&self, leaving: Option<Address>) -> Result<Address, Vec<ClientError>> {
         let addresses = &self.endpoint.bootstrap;
         let enter = async |at: usize, delay: Option<Duration>| {
             if let Some(delay) = delay {
@@ -95,8 +94,8 @@ impl Pool {
         let mut faults = vec![None; addresses.len()];
         while let Some((at, result)) = running.next().await {
             let Err(fault) = result else { return Ok(addresses[at].clone()) };
-            if self.limits.redial.is_some() && fault.cause.may_heal() {
-                running.push(enter(at, self.limits.redial));
+            if self.timeouts.redial.is_some() && fault.cause.is_retriable() {
+                running.push(enter(at, self.timeouts.redial));
             }
             faults[at] = Some(fault);
             if faults.iter().all(Option::is_some) {
@@ -110,12 +109,12 @@ impl Pool {
     pub async fn repeatable<T>(
         &self,
         target: Target<'_>,
-        work: impl AsyncFn(&mut Connection) -> Result<T, Cause>,
-    ) -> Result<T, Fault> {
+        work: impl AsyncFn(&mut Connection) -> Result<T, ErrorKind>,
+    ) -> Result<T, ClientError> {
         let mut may_be_stale = self.slot(target.address).lock().await.is_some();
         loop {
             match self.lend(target, Proof::WithWork, &work).await {
-                Err(Fault { cause: Cause::Closed(_), .. }) if may_be_stale => may_be_stale = false,
+                Err(ClientError { cause: ErrorKind::Closed(_), .. }) if may_be_stale => may_be_stale = false,
                 result => return result,
             }
         }
@@ -125,8 +124,8 @@ impl Pool {
     pub async fn once<T>(
         &self,
         target: Target<'_>,
-        work: impl AsyncFnOnce(&mut Connection) -> Result<T, Cause>,
-    ) -> Result<T, Fault> {
+        work: impl AsyncFnOnce(&mut Connection) -> Result<T, ErrorKind>,
+    ) -> Result<T, ClientError> {
         self.lend(target, Proof::BeforeWork, work).await
     }
 
@@ -136,33 +135,33 @@ impl Pool {
         &self,
         target: Target<'_>,
         proof: Proof,
-        work: impl AsyncFnOnce(&mut Connection) -> Result<T, Cause>,
-    ) -> Result<T, Fault> {
+        work: impl AsyncFnOnce(&mut Connection) -> Result<T, ErrorKind>,
+    ) -> Result<T, ClientError> {
         let slot = self.slot(target.address);
         let mut slot = slot.lock().await;
         let result = async {
             let mut connection = match slot.take() {
                 Some(kept) => kept,
-                None => Box::pin(dial(&self.endpoint, target.address, self.limits)).await?,
+                None => Box::pin(dial(&self.endpoint, target.address, self.timeouts)).await?,
             };
             let worked = async {
                 match proof {
-                    Proof::BeforeWork => connection.ask_cluster(self.limits).await?,
+                    Proof::BeforeWork => connection.ask_cluster(self.timeouts).await?,
                     Proof::WithWork => connection.asks_cluster_alongside = connection.cluster_id.is_none(),
                 }
                 target.admits(&connection)?;
                 let value = work(&mut connection).await?;
-                connection.ask_cluster(self.limits).await.map(|()| value)
+                connection.ask_cluster(self.timeouts).await.map(|()| value)
             };
             let worked = worked.await;
             target.admits(&connection)?;
             match worked {
                 Ok(_) => *slot = Some(connection),
-                Err(Cause::Closed(_)) if connection.cluster_id.is_none() && self.endpoint.login.is_none() => {
+                Err(ErrorKind::Closed(_)) if connection.cluster_id.is_none() && self.endpoint.login.is_none() => {
                     if let Some(offered) =
-                        Box::pin(wanted_mechanisms(&self.endpoint, target.address, self.limits)).await
+                        Box::pin(wanted_mechanisms(&self.endpoint, target.address, self.timeouts)).await
                     {
-                        return Err(Cause::WantsSasl(offered));
+                        return Err(ErrorKind::WantsSasl(offered));
                     }
                 }
                 Err(_) => {}
@@ -170,7 +169,7 @@ impl Pool {
             worked
         };
         result.await.map_err(|cause| {
-            let fault = Fault { address: target.address.clone(), cause };
+            let fault = ClientError { address: target.address.clone(), cause };
             tracing::debug!("{fault}");
             fault
         })

@@ -14,13 +14,11 @@ use kafka_protocol::messages::{
 use super::api::{self, Read};
 use super::pool::{Pool, Target};
 use super::{Endpoint, broker_error, code, wire_text};
-use crate::cluster::{
-    Address, Broker, BrokerError, Cluster, Config, Configs, Leader, Partition, Permits, Present, Source, TopicState,
-    ValueType,
+use crate::model::{
+    Address, AuthorizedOperations, Broker, BrokerError, Caller, ClientError, Cluster, Config, Configs, Leader,
+    Partition, Present, Source, TopicState, ValueType,
 };
-use crate::fault::Fault;
-use crate::limits::Limits;
-use crate::outcome::Caller;
+use crate::transport::Timeouts;
 
 /// DescribeTopicPartitions came in Kafka 3.8, so a broker that offers it has the cap on min ISR of 3.7.
 const DESCRIBE_TOPIC_PARTITIONS: i16 = 75;
@@ -52,21 +50,21 @@ pub struct Led<'a> {
 }
 
 impl Reader {
-    pub fn new(endpoint: Endpoint, limits: Limits) -> Self {
-        Self { pool: Pool::new(endpoint, limits) }
+    pub fn new(endpoint: Endpoint, timeouts: Timeouts) -> Self {
+        Self { pool: Pool::new(endpoint, timeouts) }
     }
 
     pub fn caller(&self) -> &Caller {
         &self.pool.endpoint.caller
     }
 
-    pub fn limits(&self) -> Limits {
-        self.pool.limits
+    pub fn timeouts(&self) -> Timeouts {
+        self.pool.timeouts
     }
 
     /// The cluster, and the topics by name, with no configs yet.
-    pub async fn metadata(&self, scope: Scope<'_>) -> Result<(Cluster, HashMap<String, TopicState>), Vec<Fault>> {
-        let via = self.pool.home().await?;
+    pub async fn metadata(&self, scope: Scope<'_>) -> Result<(Cluster, HashMap<String, TopicState>), Vec<ClientError>> {
+        let via = self.pool.bootstrap_address().await?;
         let (cluster, topics) =
             self.metadata_at(Target { address: &via, cluster: None }, scope).await.map_err(|fault| vec![fault])?;
         if cluster.brokers.iter().all(|broker| broker.address != via) {
@@ -81,8 +79,8 @@ impl Reader {
         cluster: &Cluster,
         broker: &Broker,
         names: &[&str],
-    ) -> Result<HashMap<String, TopicState>, Fault> {
-        let target = Target { address: &broker.address, ..home_of(cluster) };
+    ) -> Result<HashMap<String, TopicState>, ClientError> {
+        let target = Target { address: &broker.address, ..bootstrap_of(cluster) };
         self.metadata_at(target, Scope::Named(names)).await.map(|(_, topics)| topics)
     }
 
@@ -90,13 +88,13 @@ impl Reader {
         &self,
         target: Target<'_>,
         scope: Scope<'_>,
-    ) -> Result<(Cluster, HashMap<String, TopicState>), Fault> {
+    ) -> Result<(Cluster, HashMap<String, TopicState>), ClientError> {
         let asked = self.pool.repeatable(target, async |connection| {
             let has_permits = connection.version::<MetadataRequest>()? >= 8;
             let wants_permits = matches!(scope, Scope::NamedWithPermits(_));
             let request =
                 metadata_request(scope).with_include_topic_authorized_operations(wants_permits && has_permits);
-            let reply = connection.call(&request, self.limits()).await?;
+            let reply = connection.call(&request, self.timeouts()).await?;
             connection.note_cluster(&reply);
             Ok((reply, connection.offered_range(DESCRIBE_TOPIC_PARTITIONS).is_some()))
         });
@@ -111,23 +109,23 @@ impl Reader {
     }
 
     /// Every name that this principal may see, unless the listing is too large to be worth reading.
-    pub async fn topic_names(&self, cluster: &Cluster) -> Result<Vec<String>, Fault> {
-        const LARGEST_LISTING: usize = 2 << 20;
-        let listing = self.pool.repeatable(home_of(cluster), async |connection| {
+    pub async fn topic_names(&self, cluster: &Cluster) -> Result<Vec<String>, ClientError> {
+        const MAX_LISTING_SIZE: usize = 2 << 20;
+        let listing = self.pool.repeatable(bootstrap_of(cluster), async |connection| {
             let version = connection.version::<MetadataRequest>()?;
             let request = metadata_request(Scope::All);
-            api::topic_names(&connection.exchange(&request, version, LARGEST_LISTING, self.limits()).await?, version)
+            api::topic_names(&connection.exchange(&request, version, MAX_LISTING_SIZE, self.timeouts()).await?, version)
         });
         listing.await
     }
 
     /// One answer for each query, in the same order.
-    pub async fn configs(&self, cluster: &Cluster, queries: &[ConfigQuery<'_>]) -> Result<Vec<Configs>, Fault> {
+    pub async fn configs(&self, cluster: &Cluster, queries: &[ConfigQuery<'_>]) -> Result<Vec<Configs>, ClientError> {
         if queries.is_empty() {
             return Ok(Vec::new());
         }
         let request = DescribeConfigsRequest::default().with_resources(queries.iter().map(resource).collect());
-        let Some(reply) = self.ask_if_offered(home_of(cluster), &request).await? else {
+        let Some(reply) = self.ask_if_offered(bootstrap_of(cluster), &request).await? else {
             return Ok(vec![Configs::NotOffered; queries.len()]);
         };
         let results: HashMap<_, _> =
@@ -146,7 +144,7 @@ impl Reader {
         cluster: &Cluster,
         leader: &Broker,
         led: &[Led<'_>],
-    ) -> Result<Vec<(usize, i32, BrokerError)>, Fault> {
+    ) -> Result<Vec<(usize, i32, BrokerError)>, ClientError> {
         const LATEST: i64 = -1;
         const CONSUMER: BrokerId = BrokerId(-1);
         let topics = led.iter().map(|Led { topic, partitions }| {
@@ -157,7 +155,7 @@ impl Reader {
                 .with_partitions(partitions.iter().map(latest).collect())
         });
         let request = ListOffsetsRequest::default().with_replica_id(CONSUMER).with_topics(topics.collect());
-        let target = Target { address: &leader.address, ..home_of(cluster) };
+        let target = Target { address: &leader.address, ..bootstrap_of(cluster) };
         let Some(reply) = self.ask_if_offered(target, &request).await? else { return Ok(Vec::new()) };
         let errors: HashMap<_, _> = (reply.topics.iter())
             .flat_map(|topic| {
@@ -178,16 +176,16 @@ impl Reader {
         Ok(unserved)
     }
 
-    async fn ask_if_offered<R: Read>(&self, target: Target<'_>, request: &R) -> Result<Option<R::Reply>, Fault> {
+    async fn ask_if_offered<R: Read>(&self, target: Target<'_>, request: &R) -> Result<Option<R::Reply>, ClientError> {
         let asked = self.pool.repeatable(target, async |connection| match connection.version::<R>() {
-            Ok(_) => connection.call(request, self.limits()).await.map(Some),
+            Ok(_) => connection.call(request, self.timeouts()).await.map(Some),
             Err(_) => Ok(None),
         });
         asked.await
     }
 }
 
-pub(super) fn home_of(cluster: &Cluster) -> Target<'_> {
+pub(super) fn bootstrap_of(cluster: &Cluster) -> Target<'_> {
     Target { address: &cluster.via, cluster: Some(&cluster.id) }
 }
 
@@ -216,7 +214,7 @@ pub(super) fn cluster(reply: &MetadataResponse, via: Address, caps_min_isr: bool
 pub(super) fn topic_state(mut topic: MetadataResponseTopic, cluster: &Cluster) -> TopicState {
     let operations = topic.topic_authorized_operations;
     let allows = |bit: u32| operations & (1 << bit) != 0;
-    let permits = (operations != i32::MIN).then(|| Permits { read: allows(3), write: allows(4) });
+    let permits = (operations != i32::MIN).then(|| AuthorizedOperations { read: allows(3), write: allows(4) });
     match topic.error_code {
         0 => {}
         code::UNKNOWN_TOPIC => return TopicState::Missing(permits),

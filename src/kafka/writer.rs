@@ -14,13 +14,12 @@ use kafka_protocol::protocol::StrBytes;
 
 use super::connection::Connection;
 use super::pool::{Pool, Target};
-use super::reader::{TOPIC_RESOURCE, config, home_of};
+use super::reader::{TOPIC_RESOURCE, bootstrap_of, config};
 use super::{Reader, broker_error, code, wire_text};
-use crate::change::{Action, Change, Defaults, Fate};
-use crate::cluster::{BrokerError, Cluster};
-use crate::fault::{Cause, Fault};
-use crate::limits::Limits;
-use crate::mode::{MayValidate, MayWrite};
+use crate::model::{
+    Action, BrokerError, Change, ChangeResult, ClientError, Cluster, Defaults, ErrorKind, MayValidate, MayWrite,
+};
+use crate::transport::Timeouts;
 
 pub struct Writer<'a>(&'a Pool);
 
@@ -32,7 +31,7 @@ impl<'a> Writer<'a> {
     }
 
     /// One fate for each change in the batch, which is all of one kind.
-    pub async fn apply(&self, cluster: &Cluster, batch: &[Change]) -> Vec<Fate> {
+    pub async fn apply(&self, cluster: &Cluster, batch: &[Change]) -> Vec<ChangeResult> {
         submit(self.0, cluster, batch, Effect::Real).await
     }
 }
@@ -42,7 +41,7 @@ impl<'a> Validator<'a> {
         Self(&reader.pool)
     }
 
-    pub async fn judge(&self, cluster: &Cluster, batch: &[Change]) -> Vec<Fate> {
+    pub async fn judge(&self, cluster: &Cluster, batch: &[Change]) -> Vec<ChangeResult> {
         submit(self.0, cluster, batch, Effect::ValidateOnly).await
     }
 }
@@ -53,38 +52,39 @@ enum Effect {
     ValidateOnly,
 }
 
-async fn submit(pool: &Pool, cluster: &Cluster, batch: &[Change], effect: Effect) -> Vec<Fate> {
-    let fates = submit_to(pool, home_of(cluster), batch, effect).await;
-    let is_misdirected = |fate: &Fate| matches!(fate, Fate::Refused(error) if error.code == code::NOT_CONTROLLER);
+async fn submit(pool: &Pool, cluster: &Cluster, batch: &[Change], effect: Effect) -> Vec<ChangeResult> {
+    let fates = submit_to(pool, bootstrap_of(cluster), batch, effect).await;
+    let is_misdirected =
+        |fate: &ChangeResult| matches!(fate, ChangeResult::Refused(error) if error.code == code::NOT_CONTROLLER);
     // With ZooKeeper only the controller takes these. A KRaft broker forwards them.
     match cluster.broker(cluster.controller).filter(|_| fates.iter().all(is_misdirected)) {
         Some(controller) => {
-            submit_to(pool, Target { address: &controller.address, ..home_of(cluster) }, batch, effect).await
+            submit_to(pool, Target { address: &controller.address, ..bootstrap_of(cluster) }, batch, effect).await
         }
         None => fates,
     }
 }
 
-async fn submit_to(pool: &Pool, target: Target<'_>, batch: &[Change], effect: Effect) -> Vec<Fate> {
+async fn submit_to(pool: &Pool, target: Target<'_>, batch: &[Change], effect: Effect) -> Vec<ChangeResult> {
     let was_sent = Cell::new(false);
     let answered = pool.once(target, async |connection| {
         if effect == Effect::ValidateOnly && applies_validate_only(connection) {
             return Ok(None);
         }
         was_sent.set(true);
-        send(connection, batch, effect, pool.limits).await
+        send(connection, batch, effect, pool.timeouts).await
     });
     let fate = match answered.await {
         Ok(Some(mut answers)) => {
             let fate_of = |change: &Change| fate(&change.action, answers.remove(change.topic.as_str()), effect, target);
             return batch.iter().map(fate_of).collect();
         }
-        Ok(None) => Fate::NotJudged,
-        Err(Fault { cause: cause @ Cause::NoCommonVersion { .. }, .. }) => {
-            Fate::Refused(broker_error(code::UNSUPPORTED_VERSION, Some(&cause.to_string())))
+        Ok(None) => ChangeResult::NotJudged,
+        Err(ClientError { cause: cause @ ErrorKind::NoCommonVersion { .. }, .. }) => {
+            ChangeResult::Refused(broker_error(code::UNSUPPORTED_VERSION, Some(&cause.to_string())))
         }
-        Err(fault) if was_sent.get() => Fate::Unknown(Some(fault)),
-        Err(fault) => Fate::NotSent(fault),
+        Err(fault) if was_sent.get() => ChangeResult::Unknown(Some(fault)),
+        Err(fault) => ChangeResult::NotSent(fault),
     };
     vec![fate; batch.len()]
 }
@@ -105,11 +105,11 @@ async fn send(
     connection: &mut Connection,
     batch: &[Change],
     effect: Effect,
-    limits: Limits,
-) -> Result<Option<HashMap<String, Answer>>, Cause> {
+    timeouts: Timeouts,
+) -> Result<Option<HashMap<String, Answer>>, ErrorKind> {
     let validate_only = effect == Effect::ValidateOnly;
     // Short of our own limit, so that the broker's answer comes first. At 0, ZooKeeper mode would report failure yet act.
-    let timeout = i32::try_from(limits.request.as_millis() * 4 / 5).unwrap_or(i32::MAX).max(1);
+    let timeout = i32::try_from(timeouts.request.as_millis() * 4 / 5).unwrap_or(i32::MAX).max(1);
     let answer = |name: &str, code, message: &Option<StrBytes>, defaults| {
         (name.to_owned(), if code == 0 { Ok(defaults) } else { Err(broker_error(code, message.as_deref())) })
     };
@@ -118,7 +118,7 @@ async fn send(
         Some(Action::Create(_)) => {
             let request = CreateTopicsRequest::default().with_topics(batch.iter().filter_map(creatable).collect());
             let reply =
-                connection.call(&request.with_timeout_ms(timeout).with_validate_only(validate_only), limits).await?;
+                connection.call(&request.with_timeout_ms(timeout).with_validate_only(validate_only), timeouts).await?;
             reply
                 .topics
                 .iter()
@@ -128,21 +128,21 @@ async fn send(
         Some(Action::Grow { .. }) => {
             let request = CreatePartitionsRequest::default().with_topics(batch.iter().filter_map(growable).collect());
             let reply =
-                connection.call(&request.with_timeout_ms(timeout).with_validate_only(validate_only), limits).await?;
+                connection.call(&request.with_timeout_ms(timeout).with_validate_only(validate_only), timeouts).await?;
             reply.results.iter().map(|one| plain(&one.name, one.error_code, &one.error_message)).collect()
         }
         // The older AlterConfigs would drop every override that it does not name.
         Some(Action::Set(_)) => {
             let request =
                 IncrementalAlterConfigsRequest::default().with_resources(batch.iter().filter_map(alterable).collect());
-            let reply = connection.call(&request.with_validate_only(validate_only), limits).await?;
+            let reply = connection.call(&request.with_validate_only(validate_only), timeouts).await?;
             reply.responses.iter().map(|one| plain(&one.resource_name, one.error_code, &one.error_message)).collect()
         }
         Some(Action::Delete) if !validate_only => {
             let doomed = batch.iter().filter(|change| change.action == Action::Delete);
             let names = doomed.map(|change| wire_text(change.topic.as_str()).into()).collect();
             let reply = connection
-                .call(&DeleteTopicsRequest::default().with_topic_names(names).with_timeout_ms(timeout), limits)
+                .call(&DeleteTopicsRequest::default().with_topic_names(names).with_timeout_ms(timeout), timeouts)
                 .await?;
             let named = reply.responses.iter().filter_map(|one| Some((one.name.as_ref()?, one)));
             named.map(|(name, one)| plain(name, one.error_code, &one.error_message)).collect()
@@ -181,7 +181,7 @@ fn alterable(change: &Change) -> Option<AlterConfigsResource> {
     const SET: i8 = 0;
     let Action::Set(settings) = &change.action else { return None };
     let configs = settings.iter().map(|setting| {
-        let config = AlterableConfig::default().with_name(wire_text(setting.key.name()));
+        let config = AlterableConfig::default().with_name(wire_text(&setting.key));
         config.with_config_operation(SET).with_value(Some(wire_text(&setting.to)))
     });
     let resource = AlterConfigsResource::default().with_resource_type(TOPIC_RESOURCE);
@@ -198,21 +198,24 @@ fn defaults(result: &CreatableTopicResult) -> Defaults {
     }
 }
 
-fn fate(action: &Action, answer: Option<Answer>, effect: Effect, target: Target<'_>) -> Fate {
+fn fate(action: &Action, answer: Option<Answer>, effect: Effect, target: Target<'_>) -> ChangeResult {
     let error = match answer.unwrap_or_else(|| Err(BrokerError::left_out())) {
-        Ok(defaults) if effect == Effect::ValidateOnly => return Fate::Accepted(defaults),
-        Ok(_) => return Fate::Applied,
+        Ok(defaults) if effect == Effect::ValidateOnly => return ChangeResult::Accepted(defaults),
+        Ok(_) => return ChangeResult::Applied,
         Err(error) => error,
     };
     match (action, error.code) {
         // Both have been seen with the change made, in whole or in part.
-        (_, code::UNKNOWN_ERROR | code::TIMED_OUT) => {
-            Fate::Unknown(Some(Fault { address: target.address.clone(), cause: Cause::Undecided(error) }))
-        }
+        (_, code::UNKNOWN_ERROR | code::TIMED_OUT) => ChangeResult::Unknown(Some(ClientError {
+            address: target.address.clone(),
+            cause: ErrorKind::Undecided(error),
+        })),
         (Action::Create(_), code::TOPIC_EXISTS)
         | (Action::Grow { .. }, code::INVALID_PARTITIONS)
-        | (Action::Delete, code::UNKNOWN_TOPIC | code::UNKNOWN_TOPIC_ID) => Fate::Needless,
-        (_, code::TOO_FEW_BROKERS | code::REASSIGNING) => Fate::Refused(BrokerError { may_heal: true, ..error }),
-        _ => Fate::Refused(error),
+        | (Action::Delete, code::UNKNOWN_TOPIC | code::UNKNOWN_TOPIC_ID) => ChangeResult::Needless,
+        (_, code::TOO_FEW_BROKERS | code::REASSIGNING) => {
+            ChangeResult::Refused(BrokerError { is_retriable: true, ..error })
+        }
+        _ => ChangeResult::Refused(error),
     }
 }

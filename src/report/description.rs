@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use crate::cluster::{Cluster, Config, Configs, Leader, Partition, Present, TopicState};
-use crate::contract::{self, Key, MOST_TOPICS, Topic, TopicName, collision_form};
-use crate::escape::{counted, printable};
-use crate::outcome::Outcome;
+use crate::contract;
+use crate::contract::{Key, MAX_TOPICS, Topic};
+use crate::model::{Cluster, Config, Configs, Leader, Partition, Present, TopicName, TopicState, collision_form};
+use crate::report::Outcome;
+use crate::text::{counted, printable};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Listing {
@@ -24,7 +25,7 @@ pub fn render(outcome: &Outcome, listing: Listing) -> String {
         text.push('\n');
         match state.present() {
             None => comment(&mut text, "", &format!("{name} could not be described")),
-            Some(_) if stated.len() == MOST_TOPICS => {
+            Some(_) if stated.len() == MAX_TOPICS => {
                 comment(&mut text, "", &format!("{name} is past a contract's limit"))
             }
             Some(present) if stated.insert(collision_form(name.as_str())) => topic(&mut text, name, present),

@@ -4,17 +4,15 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::change::Action;
 use crate::check::tests::{address, cluster, healthy, observed, partition, present};
-use crate::check::{Rules, check, disqualify};
-use crate::cluster::{BrokerError, Configs, Leader, Observation, Partition, Permits, Present, Source, TopicState};
-use crate::contract::TopicName;
+use crate::check::{Finding, Problem, Rules, check, disqualify};
 use crate::contract::tests::contract;
-use crate::fault::{Cause, Fault, Step};
-use crate::finding::{Finding, NewTopic, Problem};
-use crate::mistake::{Mistake, Place};
-use crate::outcome::{Caller, Outcome, Principal};
-use crate::refusal::{Doubt, LoginRefusal, TlsRefusal};
+use crate::model::{
+    Action, AuthError, AuthorizedOperations, BrokerError, Caller, ClientError, Configs, CredentialSlip, ErrorKind,
+    InputError, Leader, Location, NewTopic, Observation, Partition, Present, Principal, Source, Step, TlsError,
+    TopicName, TopicState,
+};
+use crate::report::Outcome;
 
 #[derive(Default)]
 struct Page {
@@ -27,7 +25,7 @@ impl Page {
         assert!(!findings.is_empty(), "{title} has no finding");
         self.text += &format!("\n# {title}\n");
         for finding in findings {
-            let waits_for = if finding.problem.may_heal() { "the deadline" } else { "the grace" };
+            let waits_for = if finding.problem.is_retriable() { "the deadline" } else { "the grace" };
             let (code, severity, rest) = self.describe(finding);
             self.text += &format!("{code}: {severity}, waited for until {waits_for}\n{rest}");
         }
@@ -59,7 +57,7 @@ impl Page {
 }
 
 fn broker_error(code: i16, is_retriable: bool) -> BrokerError {
-    BrokerError { code, text: "the broker's words".to_owned(), may_heal: is_retriable }
+    BrokerError { code, text: "the broker's words".to_owned(), is_retriable }
 }
 
 fn changed(mut state: TopicState, change: impl FnOnce(&mut Present)) -> TopicState {
@@ -83,8 +81,8 @@ fn with_min_isr(replicas: i32, in_sync: i32, min_isr: &str) -> TopicState {
     present(vec![partition(replicas, in_sync)], &[("min.insync.replicas", min_isr)])
 }
 
-fn client_error(kind: Cause) -> Fault {
-    Fault { address: address(), cause: kind }
+fn client_error(kind: ErrorKind) -> ClientError {
+    ClientError { address: address(), cause: kind }
 }
 
 #[test]
@@ -118,7 +116,8 @@ fn requirements() {
 #[test]
 fn permissions() {
     let mut page = Page::default();
-    let no_access = || changed(healthy(1, &[]), |topic| topic.permits = Some(Permits { read: false, write: false }));
+    let no_access =
+        || changed(healthy(1, &[]), |topic| topic.permits = Some(AuthorizedOperations { read: false, write: false }));
     for principal in [Principal::Unknown, Principal::User("CN=a b".to_owned()), Principal::Iam] {
         page.caller = Caller { principal, is_secured: true, ..Caller::default() };
         page.add_topic("not visible", "t", TopicState::Denied);
@@ -134,7 +133,9 @@ fn availability() {
     for leader in [Leader::None, Leader::LacksListener, Leader::NotServing(1, broker_error(6, true))] {
         page.add_topic("leader", "t", led_by(leader));
     }
-    for kind in [Cause::Connect("Connection refused".to_owned()), Cause::Tls(TlsRefusal::Unfit("is odd".to_owned()))] {
+    for kind in
+        [ErrorKind::Connect("Connection refused".to_owned()), ErrorKind::Tls(TlsError::Unfit("is odd".to_owned()))]
+    {
         let mut observation = observed(vec![healthy(2, &[])]);
         observation.leader_faults.insert(1, client_error(kind));
         page.add_checked("leader's address", "t", &observation);
@@ -159,7 +160,7 @@ fn cluster_settings_and_changes() {
     small.unmet_offsets_replicas = Some(4);
     page.add("a small cluster", check(&contract("t"), &Rules { min_brokers: 5, ..Rules::default() }, &small));
     page.add("no certificate check", vec![Finding::general(Problem::Insecure)]);
-    let error = Mistake { place: Place::new("topics.txt").at_line(2), cause: "what is wrong".to_owned() };
+    let error = InputError { location: Location::new("topics.txt").at_line(2), cause: "what is wrong".to_owned() };
     page.add("bad input", vec![Finding::general(Problem::Settings(error))]);
     let topic = TopicName::new("t").unwrap();
     page.add("not deleted yet", vec![Finding::about(&topic, Problem::StillExists)]);
@@ -176,41 +177,41 @@ fn cluster_settings_and_changes() {
 #[test]
 fn connections() {
     let words = || "the system's words".to_owned();
-    let rejected = |mechanism, doubt| Cause::Login(LoginRefusal::Rejected { mechanism, message: words(), doubt });
+    let rejected = |mechanism, doubt| ErrorKind::Login(AuthError::Rejected { mechanism, message: words(), doubt });
     let steps = [Step::Lookup, Step::Connect, Step::Tls, Step::Greeting, Step::Request("Metadata")];
-    let mut kinds = Vec::from(steps.map(|step| Cause::Silent(step, Duration::from_secs(5))));
-    kinds.extend(steps[2..].iter().copied().map(Cause::Closed));
+    let mut kinds = Vec::from(steps.map(|step| ErrorKind::Silent(step, Duration::from_secs(5))));
+    kinds.extend(steps[2..].iter().copied().map(ErrorKind::Closed));
     kinds.extend([
-        Cause::Lookup(words()),
-        Cause::Connect(words()),
-        Cause::OtherCluster(Some("there".to_owned())),
-        Cause::Undecided(broker_error(7, true)),
-        Cause::WantsTls,
-        Cause::WantsNoTls,
-        Cause::WantsSasl(vec!["PLAIN".to_owned()]),
-        Cause::WantsNoSasl,
-        Cause::Http,
-        Cause::NotKafka(*b"SSH-"),
-        Cause::ControllerPort,
-        Cause::Malformed { request: "Metadata", why: words() },
-        Cause::NoCommonVersion { request: "Metadata", offered: None, spoken: (4, 12) },
-        Cause::NoCommonVersion { request: "Metadata", offered: Some((0, 3)), spoken: (4, 12) },
-        Cause::Tls(TlsRefusal::UnknownIssuer("CN=ca".to_owned())),
-        Cause::Tls(TlsRefusal::WrongName { host: "kafka".to_owned(), names: vec!["other".to_owned()] }),
-        Cause::Tls(TlsRefusal::OutOfDate { from: "then".to_owned(), until: "yesterday".to_owned() }),
-        Cause::Tls(TlsRefusal::Unfit("cannot be parsed".to_owned())),
-        Cause::Tls(TlsRefusal::ClientCertificate("BadCertificate".to_owned())),
-        Cause::Tls(TlsRefusal::Handshake(words())),
-        Cause::Login(LoginRefusal::Mechanism { asked: "PLAIN", offered: vec!["OAUTHBEARER".to_owned()] }),
+        ErrorKind::Lookup(words()),
+        ErrorKind::Connect(words()),
+        ErrorKind::OtherCluster(Some("there".to_owned())),
+        ErrorKind::Undecided(broker_error(7, true)),
+        ErrorKind::WantsTls,
+        ErrorKind::WantsNoTls,
+        ErrorKind::WantsSasl(vec!["PLAIN".to_owned()]),
+        ErrorKind::WantsNoSasl,
+        ErrorKind::Http,
+        ErrorKind::NotKafka(*b"SSH-"),
+        ErrorKind::ControllerPort,
+        ErrorKind::Malformed { request: "Metadata", why: words() },
+        ErrorKind::NoCommonVersion { request: "Metadata", offered: None, spoken: (4, 12) },
+        ErrorKind::NoCommonVersion { request: "Metadata", offered: Some((0, 3)), spoken: (4, 12) },
+        ErrorKind::Tls(TlsError::UnknownIssuer("CN=ca".to_owned())),
+        ErrorKind::Tls(TlsError::WrongName { host: "kafka".to_owned(), names: vec!["other".to_owned()] }),
+        ErrorKind::Tls(TlsError::OutOfDate { from: "then".to_owned(), until: "yesterday".to_owned() }),
+        ErrorKind::Tls(TlsError::Unfit("cannot be parsed".to_owned())),
+        ErrorKind::Tls(TlsError::ClientCertificate("BadCertificate".to_owned())),
+        ErrorKind::Tls(TlsError::Handshake(words())),
+        ErrorKind::Login(AuthError::Mechanism { asked: "PLAIN", offered: vec!["OAUTHBEARER".to_owned()] }),
         rejected("PLAIN", None),
-        rejected("PLAIN", Some(Doubt::EdgeSpace)),
-        rejected("PLAIN", Some(Doubt::Quotes)),
-        rejected("PLAIN", Some(Doubt::Backslash)),
+        rejected("PLAIN", Some(CredentialSlip::EdgeSpace)),
+        rejected("PLAIN", Some(CredentialSlip::Quotes)),
+        rejected("PLAIN", Some(CredentialSlip::Backslash)),
         rejected("OAUTHBEARER", None),
-        Cause::Login(LoginRefusal::Unproven("its signature is wrong")),
-        Cause::Login(LoginRefusal::NoToken(words())).of_token_service("idp:443"),
-        Cause::Busy(503).of_token_service("idp:443"),
-        Cause::Tls(TlsRefusal::Handshake(words())).of_token_service("idp:443"),
+        ErrorKind::Login(AuthError::Unproven("its signature is wrong")),
+        ErrorKind::Login(AuthError::NoToken(words())).of_token_service("idp:443"),
+        ErrorKind::Busy(503).of_token_service("idp:443"),
+        ErrorKind::Tls(TlsError::Handshake(words())).of_token_service("idp:443"),
     ]);
     let mut page = Page::default();
     page.add("a bootstrap address", kinds.into_iter().map(client_error).map(Finding::from).collect());

@@ -3,10 +3,10 @@
 use serde::Serialize;
 
 use super::hints::{cost, hint};
-use crate::cluster::Source;
-use crate::escape::{defuse, is_unprintable};
-use crate::finding::{Finding, Problem, Severity};
-use crate::outcome::{Outcome, Status};
+use crate::check::{Finding, Problem, Severity};
+use crate::model::Source;
+use crate::report::{Outcome, Status};
+use crate::text::{defuse, is_unprintable};
 
 #[derive(Serialize)]
 struct Report<'a> {
@@ -94,7 +94,7 @@ pub fn render(outcome: &Outcome) -> String {
         elapsed_ms: outcome.elapsed.as_millis(),
         cluster,
         topics: topics.collect(),
-        findings: outcome.findings.iter().chain(&outcome.mendable).map(|finding| entry(finding, outcome)).collect(),
+        findings: outcome.findings.iter().chain(&outcome.fixable).map(|finding| entry(finding, outcome)).collect(),
         changes: changes.collect(),
         notes: outcome.notes(),
         contract: outcome.understood.as_deref(),

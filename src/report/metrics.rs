@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::json::severity;
-use crate::outcome::{Outcome, Status};
+use crate::report::{Outcome, Status};
 
 #[derive(Clone, Copy)]
 pub struct Timing {

@@ -7,10 +7,12 @@ pub mod github;
 mod hints;
 pub mod json;
 pub mod metrics;
-mod remedies;
+mod outcome;
 mod summary;
 pub mod termination;
 pub mod text;
+
+pub use outcome::{Outcome, Purpose, Status, Verdict};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Format {

@@ -1,9 +1,8 @@
 //! The last line of a report: the verdict, and whether anything was changed.
 
-use crate::change::Fate;
-use crate::escape::counted;
-use crate::exit::Exit;
-use crate::outcome::{Outcome, Purpose, Status, Verdict};
+use crate::model::{ChangeResult, Exit};
+use crate::report::{Outcome, Purpose, Status, Verdict};
+use crate::text::counted;
 
 pub fn count(verdicts: &[Verdict<'_>], status: Status) -> usize {
     verdicts.iter().filter(|verdict| verdict.status == status).count()
@@ -12,8 +11,8 @@ pub fn count(verdicts: &[Verdict<'_>], status: Status) -> usize {
 /// Its first words, and the rest.
 pub fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> (&'static str, String) {
     if outcome.exit() == Exit::Settings {
-        let mistakes = counted(outcome.findings.len(), "mistake");
-        return ("not started", format!("{mistakes} in the settings; nothing was contacted (see --help)"));
+        let errors = counted(outcome.findings.len(), "mistake");
+        return ("not started", format!("{errors} in the settings; nothing was contacted (see --help)"));
     }
     let word = match (outcome.purpose, outcome.exit(), outcome.is_ready()) {
         (Purpose::Check, _, true) => "ready",
@@ -56,7 +55,7 @@ fn state(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> String {
 }
 
 fn effect(outcome: &Outcome) -> String {
-    let with = |is_so: fn(&Fate) -> bool| outcome.changes.iter().filter(|(_, fate)| is_so(fate)).count();
+    let with = |is_so: fn(&ChangeResult) -> bool| outcome.changes.iter().filter(|(_, fate)| is_so(fate)).count();
     match (with(|fate| fate.is_applied() == Some(true)), with(|fate| fate.is_applied().is_none())) {
         (0, 0) => "nothing was changed".to_owned(),
         (made, 0) => format!("{} made", counted(made, "change")),

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use super::hints::hint;
 use super::summary::summary;
-use crate::escape::{clipped, printable};
-use crate::outcome::Outcome;
+use crate::report::Outcome;
+use crate::text::{clipped, printable};
 
-const LARGEST: usize = 4096;
+const MAX_SIZE: usize = 4096;
 const ROOM_FOR_LAST_LINE: usize = 64;
 
 /// The verdict, then one finding of each code with its fix, then as many others as fit.
@@ -35,7 +35,7 @@ pub fn render(outcome: &Outcome) -> String {
     });
     let mut left = firsts.len() + others.len();
     for entry in with_fix.chain(others.iter().map(|finding| line(&finding.to_string()))) {
-        if text.len() + entry.len() > LARGEST - ROOM_FOR_LAST_LINE {
+        if text.len() + entry.len() > MAX_SIZE - ROOM_FOR_LAST_LINE {
             return text + &format!("and {left} more, in the container's log\n");
         }
         text += &entry;

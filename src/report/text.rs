@@ -4,15 +4,13 @@ use std::collections::HashSet;
 
 use super::hints::{cost, hint};
 use super::summary::{count, summary};
-use crate::change::{Change, Fate};
-use crate::cluster::Present;
-use crate::escape::{counted, printable};
-use crate::exit::Exit;
-use crate::finding::{Finding, Problem};
-use crate::outcome::{Outcome, Purpose, Status};
+use crate::check::{Finding, Problem};
+use crate::model::{Change, ChangeResult, Exit, Present};
+use crate::report::{Outcome, Purpose, Status};
+use crate::text::{counted, printable};
 
 /// In a failing report, more good topics than this would push the bad ones off the screen.
-const MOST_GOOD_BESIDE_BAD: usize = 20;
+const MAX_GOOD_BESIDE_BAD: usize = 20;
 const WIDEST_COLUMN: usize = 40;
 const GENERAL: &str = "(cluster)";
 
@@ -51,7 +49,7 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
         page.finding(GENERAL, finding);
     }
     let changed: HashSet<_> = outcome.changes.iter().map(|(change, _)| &change.topic).collect();
-    let lists_good = outcome.exit() == Exit::Ready || count(&verdicts, Status::Ok) <= MOST_GOOD_BESIDE_BAD;
+    let lists_good = outcome.exit() == Exit::Ready || count(&verdicts, Status::Ok) <= MAX_GOOD_BESIDE_BAD;
     for verdict in &verdicts {
         if verdict.status == Status::Ok && lists_good && outcome.purpose != Purpose::Describe {
             let absence = if changed.contains(verdict.name) { "is gone" } else { "was not there" };
@@ -86,16 +84,16 @@ impl Page<'_> {
         self.text += &format!("{:1$}{kind}: {2}\n", "", self.width + 9, printable(message));
     }
 
-    fn change(&mut self, Change { topic, action }: &Change, fate: &Fate) {
+    fn change(&mut self, Change { topic, action }: &Change, fate: &ChangeResult) {
         let (tone, label, message) = match fate {
-            Fate::Applied => (Tone::Good, "done", action.to_string()),
-            Fate::Accepted(_) => (Tone::Doubtful, "would", action.to_string()),
-            Fate::NotJudged => (Tone::Doubtful, "would", format!("{action} (not judged by the broker)")),
-            Fate::Unknown(_) => {
+            ChangeResult::Applied => (Tone::Good, "done", action.to_string()),
+            ChangeResult::Accepted(_) => (Tone::Doubtful, "would", action.to_string()),
+            ChangeResult::NotJudged => (Tone::Doubtful, "would", format!("{action} (not judged by the broker)")),
+            ChangeResult::Unknown(_) => {
                 (Tone::Doubtful, "sent", format!("{action}: no answer came, so it may have happened, or may still"))
             }
             // A finding says why.
-            Fate::Needless | Fate::Refused(_) | Fate::NotSent(_) => return,
+            ChangeResult::Needless | ChangeResult::Refused(_) | ChangeResult::NotSent(_) => return,
         };
         self.row(tone, label, topic.as_str(), &message);
         cost(action).into_iter().for_each(|note| self.aside("note", note));

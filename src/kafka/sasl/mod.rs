@@ -11,15 +11,14 @@ pub use scram::Scram;
 
 use super::connection::Connection;
 use super::{broker_error, code, wire_text};
-use crate::credentials::{Secret, Tokens};
-use crate::escape::clipped;
-use crate::fault::Cause;
-use crate::limits::Limits;
-use crate::refusal::{Doubt, LoginRefusal};
+use crate::auth::{Secret, Tokens};
+use crate::model::{AuthError, CredentialSlip, ErrorKind};
+use crate::text::clipped;
+use crate::transport::Timeouts;
 
 pub struct Login {
     pub method: Method,
-    pub doubt: Option<Doubt>,
+    pub doubt: Option<CredentialSlip>,
 }
 
 pub enum Method {
@@ -44,29 +43,30 @@ impl Login {
         }
     }
 
-    pub(super) async fn perform(&self, connection: &mut Connection, limits: Limits) -> Result<(), Cause> {
+    pub(super) async fn perform(&self, connection: &mut Connection, timeouts: Timeouts) -> Result<(), ErrorKind> {
         let asked = self.mechanism();
-        let reply = connection.call(&SaslHandshakeRequest::default().with_mechanism(wire_text(asked)), limits).await?;
+        let reply =
+            connection.call(&SaslHandshakeRequest::default().with_mechanism(wire_text(asked)), timeouts).await?;
         match reply.error_code {
             0 => {}
-            code::ILLEGAL_SASL_STATE => return Err(Cause::WantsNoSasl),
-            _ => return Err(Cause::Login(LoginRefusal::Mechanism { asked, offered: mechanisms(&reply.mechanisms) })),
+            code::ILLEGAL_SASL_STATE => return Err(ErrorKind::WantsNoSasl),
+            _ => return Err(ErrorKind::Login(AuthError::Mechanism { asked, offered: mechanisms(&reply.mechanisms) })),
         }
-        let mut rounds = Rounds { login: self, connection, limits };
+        let mut rounds = Rounds { login: self, connection, timeouts };
         match &self.method {
             Method::Plain { user, password } => {
                 rounds.send(format!("\0{user}\0{}", password.expose()), password).await.map(drop)
             }
             Method::Scram(scram) => {
-                let unproven = |why| Cause::Login(LoginRefusal::Unproven(why));
+                let unproven = |why| ErrorKind::Login(AuthError::Unproven(why));
                 let opening = scram.open(&scram::nonce());
                 let challenge = rounds.send(opening.message(), &scram.password).await?;
                 let (proof, expectation) = scram.answer(&opening, &challenge).map_err(unproven)?;
                 expectation.check(&rounds.send(proof, &scram.password).await?).map_err(unproven)
             }
             Method::Bearer { tokens, extensions } => {
-                let presented = rounds.present(&tokens.get(limits).await?, extensions).await;
-                if let Err(Cause::Login(_)) = presented {
+                let presented = rounds.present(&tokens.get(timeouts).await?, extensions).await;
+                if let Err(ErrorKind::Login(_)) = presented {
                     tokens.forget().await;
                 }
                 presented
@@ -83,13 +83,13 @@ pub(super) fn mechanisms(offered: &[kafka_protocol::protocol::StrBytes]) -> Vec<
 struct Rounds<'a> {
     login: &'a Login,
     connection: &'a mut Connection,
-    limits: Limits,
+    timeouts: Timeouts,
 }
 
 impl Rounds<'_> {
-    async fn send(&mut self, message: String, secret: &Secret) -> Result<Bytes, Cause> {
+    async fn send(&mut self, message: String, secret: &Secret) -> Result<Bytes, ErrorKind> {
         let request = SaslAuthenticateRequest::default().with_auth_bytes(message.into());
-        let reply = self.connection.call(&request, self.limits).await?;
+        let reply = self.connection.call(&request, self.timeouts).await?;
         match reply.error_code {
             0 => Ok(reply.auth_bytes),
             error => {
@@ -99,7 +99,7 @@ impl Rounds<'_> {
         }
     }
 
-    async fn present(&mut self, token: &Secret, extensions: &[(String, String)]) -> Result<(), Cause> {
+    async fn present(&mut self, token: &Secret, extensions: &[(String, String)]) -> Result<(), ErrorKind> {
         let pairs: String = extensions.iter().map(|(key, value)| format!("{key}={value}\x01")).collect();
         let objection = self.send(format!("n,,\x01auth=Bearer {}\x01{pairs}\x01", token.expose()), token).await?;
         // A rejection has no error code either. Only its bytes tell.
@@ -111,7 +111,7 @@ impl Rounds<'_> {
         Err(self.rejected(clipped(token.censor(&String::from_utf8_lossy(&objection)), 300)))
     }
 
-    fn rejected(&self, message: String) -> Cause {
-        Cause::Login(LoginRefusal::Rejected { mechanism: self.login.mechanism(), message, doubt: self.login.doubt })
+    fn rejected(&self, message: String) -> ErrorKind {
+        ErrorKind::Login(AuthError::Rejected { mechanism: self.login.mechanism(), message, doubt: self.login.doubt })
     }
 }

@@ -8,7 +8,7 @@ use base64::prelude::BASE64_STANDARD as BASE64;
 use ring::rand::{SystemRandom, generate};
 use ring::{digest, hmac, pbkdf2};
 
-use crate::credentials::Secret;
+use crate::auth::Secret;
 
 /// Fewer would make the proof cheap to crack. Kafka allows up to 16,384, and far more would hold up the deadline.
 const ITERATIONS: std::ops::RangeInclusive<u32> = 4096..=100_000;

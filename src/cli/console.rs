@@ -1,0 +1,49 @@
+//! The only place that prints. A stream that is closed or full never changes the verdict.
+
+use std::io::{self, IsTerminal, Write};
+
+use tracing::level_filters::LevelFilter;
+
+use crate::text::printable;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Stream {
+    Out,
+    Err,
+}
+
+impl Stream {
+    pub fn print(self, text: &str) {
+        let _ = match self {
+            Self::Out => io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()),
+            Self::Err => io::stderr().write_all(text.as_bytes()),
+        };
+    }
+
+    pub fn is_terminal(self) -> bool {
+        match self {
+            Self::Out => io::stdout().is_terminal(),
+            Self::Err => io::stderr().is_terminal(),
+        }
+    }
+}
+
+pub fn start_logging(level: LevelFilter) {
+    let subscriber = tracing_subscriber::fmt().with_max_level(level).with_target(false).without_time();
+    // Only a second call can fail, and the first one's logger then stays.
+    let _ = subscriber.log_internal_errors(false).with_writer(|| LogLine).try_init();
+}
+
+/// Takes one whole event for each write, and keeps it to one line whatever a broker put in it.
+struct LogLine;
+
+impl Write for LogLine {
+    fn write(&mut self, event: &[u8]) -> io::Result<usize> {
+        Stream::Err.print(&format!("{}\n", printable(String::from_utf8_lossy(event).trim())));
+        Ok(event.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

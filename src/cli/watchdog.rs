@@ -1,0 +1,131 @@
+//! Ends the process on time, whatever the main thread is stuck in: a full pipe, a dead mount.
+//!
+//! The kernel gives PID 1 no default signal handling, so the handlers are always installed.
+
+use std::io::{self, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::low_level::{exit, pipe};
+use tokio::sync::Notify;
+
+use crate::cli::console::Stream;
+use crate::model::Exit;
+
+/// How long the main thread gets to report, after a signal and after the deadline.
+const AFTER_SIGNAL: Duration = Duration::from_millis(120);
+const AFTER_DEADLINE: Duration = Duration::from_secs(2);
+
+pub struct Watchdog {
+    shared: Arc<Shared>,
+    bell: UnixStream,
+}
+
+#[derive(Default)]
+struct Shared {
+    interrupted: Arc<AtomicBool>,
+    terminated: Arc<AtomicBool>,
+    is_leaving: Arc<AtomicBool>,
+    signalled: Notify,
+    orders: Mutex<Orders>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Orders {
+    deadline: Option<Instant>,
+    verdict: Option<Exit>,
+    on_signal: Option<Exit>,
+}
+
+impl Watchdog {
+    pub fn start() -> io::Result<Self> {
+        std::panic::set_hook(Box::new(|panic| {
+            // Not the panic's message, which could cite a secret.
+            let location = panic.location().map(ToString::to_string).unwrap_or_default();
+            Stream::Err.print(&format!("error: a fault in topic-preflight itself, at {location}; please report it\n"));
+            exit(Exit::Internal.code().into());
+        }));
+        let (bell, ear) = UnixStream::pair()?;
+        let shared = Arc::<Shared>::default();
+        for (signal, flag) in [(SIGINT, &shared.interrupted), (SIGTERM, &shared.terminated)] {
+            signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, shared.is_leaving.clone())?;
+            signal_hook::flag::register(signal, flag.clone())?;
+            pipe::register(signal, bell.try_clone()?)?;
+        }
+        let theirs = shared.clone();
+        thread::Builder::new().stack_size(128 << 10).spawn(move || theirs.keep_watch(&ear))?;
+        Ok(Self { shared, bell })
+    }
+
+    pub fn set_deadline(&self, deadline: Option<Instant>) {
+        self.shared.orders().deadline = deadline;
+        let _ = (&self.bell).write(b"!");
+    }
+
+    /// From here on the code stands, even if the report cannot be written.
+    pub fn set_verdict(&self, verdict: Exit) {
+        self.shared.orders().verdict = Some(verdict);
+    }
+
+    /// For a command whose normal end is a signal.
+    pub fn exit_on_signal_with(&self, exit: Exit) {
+        self.shared.orders().on_signal = Some(exit);
+    }
+
+    /// Before `exec`, which would lose a signal that was only noted. Gives one that came already, and
+    /// from here on the handler itself ends the process.
+    pub fn leave(&self) -> Option<Exit> {
+        self.shared.is_leaving.store(true, Ordering::SeqCst);
+        self.shared.signal()
+    }
+
+    pub async fn signal(&self) -> Exit {
+        loop {
+            match self.shared.signal() {
+                Some(exit) => return exit,
+                None => self.shared.signalled.notified().await,
+            }
+        }
+    }
+}
+
+impl Shared {
+    fn orders(&self) -> MutexGuard<'_, Orders> {
+        self.orders.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn signal(&self) -> Option<Exit> {
+        [(&self.terminated, Exit::Terminated), (&self.interrupted, Exit::Interrupted)]
+            .into_iter()
+            .find_map(|(flag, exit)| flag.load(Ordering::SeqCst).then_some(exit))
+    }
+
+    fn keep_watch(&self, mut ear: &UnixStream) -> ! {
+        loop {
+            if let Some(signal) = self.signal() {
+                self.signalled.notify_one();
+                thread::sleep(AFTER_SIGNAL);
+                exit(self.orders().on_signal.unwrap_or(signal).code().into());
+            }
+            let Orders { deadline, verdict, .. } = *self.orders();
+            let left = deadline.map(|deadline| (deadline + AFTER_DEADLINE).saturating_duration_since(Instant::now()));
+            if left == Some(Duration::ZERO) {
+                end_overrun(verdict);
+            }
+            let _ = ear.set_read_timeout(left).and_then(|()| ear.read(&mut [0; 16]));
+        }
+    }
+}
+
+fn end_overrun(verdict: Option<Exit>) -> ! {
+    // On a thread of its own, since standard error may be the very thing that is stuck.
+    let _ = thread::Builder::new().spawn(|| {
+        Stream::Err.print("error: PREFLIGHT_TIMEOUT has passed, and a file or an output stream is still blocked\n");
+    });
+    thread::sleep(Duration::from_millis(50));
+    exit(verdict.unwrap_or(Exit::Unavailable).code().into())
+}

@@ -1,0 +1,106 @@
+//! The gate's own variables, each declared once. Help and the reference page come from this list.
+
+use serde::Deserialize;
+
+use super::Environment;
+use super::scalar::bare;
+use crate::model::{InputErrors, Location};
+use crate::text::{did_you_mean, nearest, reject_placeholder};
+
+const PREFIX: &str = "PREFLIGHT_";
+
+pub struct Declared {
+    pub name: &'static str,
+    pub default: &'static str,
+    pub meaning: &'static str,
+}
+
+macro_rules! declare {
+    ($($field:ident: $name:literal = $default:literal, $meaning:literal;)*) => {
+        pub const VARIABLES: &[Declared] = &[$(Declared { name: $name, default: $default, meaning: $meaning }),*];
+
+        #[derive(Default, Deserialize)]
+        struct Raw { $($field: Option<String>),* }
+
+        pub struct Variables { $(pub $field: Variable),* }
+
+        impl From<Raw> for Variables {
+            fn from(raw: Raw) -> Self {
+                Self { $($field: Variable { location: Location::new($name), default: $default, exact: raw.$field }),* }
+            }
+        }
+    };
+}
+
+declare! {
+    topics: "PREFLIGHT_TOPICS" = "", "The contract: the required topics";
+    topics_file: "PREFLIGHT_TOPICS_FILE" = "", "Files or folders, comma-separated: contract text or Strimzi `KafkaTopic` YAML. Adds to `PREFLIGHT_TOPICS`";
+    defaults: "PREFLIGHT_DEFAULTS" = "", "Requirements for every topic that does not state that key";
+    mode: "PREFLIGHT_MODE" = "prod", "`prod` only reads. `dev` creates and repairs topics. `dry-run` shows what `dev` would do";
+    timeout: "PREFLIGHT_TIMEOUT" = "60s", "Deadline for the whole run. `once`: no waiting, and 60s at most. `forever`: none";
+    request_timeout: "PREFLIGHT_REQUEST_TIMEOUT" = "5s", "Bound on each look-up, connection, handshake and request";
+    grace: "PREFLIGHT_GRACE" = "10s", "How long a definite wrong answer may last before the gate gives up. `0`: at once";
+    retry_interval: "PREFLIGHT_RETRY_INTERVAL" = "500ms", "Longest pause between attempts";
+    min_brokers: "PREFLIGHT_MIN_BROKERS" = "1", "Brokers that the cluster must list. Setting it allows a gate with no contract";
+    cluster_id: "PREFLIGHT_CLUSTER_ID" = "", "Fail, and change nothing, on any other cluster";
+    dial_leaders: "PREFLIGHT_DIAL_LEADERS" = "true", "`false` trusts metadata, for a gate that is not on the application's network";
+    warn_only: "PREFLIGHT_WARN_ONLY" = "", "Keys, or `no-leader`, `leader-unreachable` and `below-min-isr`, that only warn";
+    strict: "PREFLIGHT_STRICT" = "false", "`true` waits for warnings too, then fails with exit 1";
+    dev_max_replicas: "PREFLIGHT_DEV_MAX_REPLICAS" = "", "In `dev` and `dry-run`, caps replicas and min ISR, for a small cluster";
+    output: "PREFLIGHT_OUTPUT" = "text", "`text`, `json`, or `github` for text with workflow annotations";
+    log: "PREFLIGHT_LOG" = "info", "Progress on stderr: `off`, `error`, `warn`, `info`, `debug` or `trace`";
+    termination_log: "PREFLIGHT_TERMINATION_LOG" = "/dev/termination-log", "On failure the reason goes here, if the file exists";
+    listen: "PREFLIGHT_LISTEN" = ":9466", "For `watch` and `probe`. With no host, IPv4 and IPv6 both";
+    watch_interval: "PREFLIGHT_WATCH_INTERVAL" = "30s", "Pause between the checks of `watch`, once the contract has held";
+}
+
+pub struct Variable {
+    pub location: Location,
+    default: &'static str,
+    pub exact: Option<String>,
+}
+
+impl Variable {
+    /// The value without the spaces and quotes round it. An empty variable counts as unset.
+    pub fn given(&self) -> Option<&str> {
+        self.exact.as_deref().map(bare).filter(|value| !value.is_empty())
+    }
+
+    /// The parsed value, else the parsed default. After a mistake the default stands in, so that the
+    /// other settings can still be read and reported.
+    pub fn read<T: Default>(&self, errors: &mut InputErrors, parse: impl Fn(&str) -> Result<T, String>) -> T {
+        let parsed = self.given().map(|text| reject_placeholder(text).and_then(|()| parse(text)));
+        let given = parsed.and_then(|result| errors.take(&self.location, result));
+        given.or_else(|| parse(self.default).ok().filter(|_| !self.default.is_empty())).unwrap_or_default()
+    }
+}
+
+impl Variables {
+    pub fn read(environment: &Environment, errors: &mut InputErrors) -> Self {
+        refuse_unknown(environment, errors);
+        // envy stops at its first error and cites values, so it gets only known names, as plain text.
+        let given = VARIABLES.iter().filter_map(|Declared { name, .. }| {
+            Some(((*name).to_owned(), environment.exact(name, errors)?.to_owned()))
+        });
+        let raw = envy::prefixed(PREFIX).from_iter::<_, Raw>(given).map_err(|error| error.to_string());
+        errors.take(&Location::new("environment"), raw).unwrap_or_default().into()
+    }
+}
+
+fn refuse_unknown(environment: &Environment, errors: &mut InputErrors) {
+    let known = || VARIABLES.iter().map(|declared| declared.name);
+    let ours = environment.names().filter(|name| name.starts_with(PREFIX) && environment.ambient(name).is_some());
+    for name in ours.filter(|name| !known().any(|known| known == *name) && !is_service_link(name)) {
+        let meant = nearest(&name.to_ascii_uppercase(), known(), usize::MAX);
+        errors.add(&Location::new(name), format!("unknown variable{}", did_you_mean(meant)));
+    }
+}
+
+/// Kubernetes injects these for every Service whose name begins with `preflight`.
+fn is_service_link(name: &str) -> bool {
+    let is_numbered = |rest: &str| rest.split_once('_').is_some_and(|(port, _)| port.parse::<u16>().is_ok());
+    name.ends_with("_PORT")
+        || name.ends_with("_SERVICE_HOST")
+        || name.contains("_SERVICE_PORT")
+        || name.split("_PORT_").skip(1).any(is_numbered)
+}

@@ -1,0 +1,30 @@
+//! An error code in a broker's reply.
+
+use std::fmt;
+
+/// An error code in a reply.
+#[derive(Clone, Debug, PartialEq)]
+pub struct BrokerError {
+    pub code: i16,
+    /// The broker's message, or else the code's name.
+    pub text: String,
+    pub is_retriable: bool,
+}
+
+impl BrokerError {
+    /// Stands for an entry that a reply should have had. It is never taken as success.
+    pub fn left_out() -> Self {
+        Self { code: -1, text: "the reply left it out".to_owned(), is_retriable: true }
+    }
+
+    /// Whether an ACL on the topic or on the cluster is lacking.
+    pub fn is_denial(&self) -> bool {
+        matches!(self.code, 29 | 31)
+    }
+}
+
+impl fmt::Display for BrokerError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} (error {})", self.text, self.code)
+    }
+}

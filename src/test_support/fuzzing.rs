@@ -1,0 +1,101 @@
+//! Each parser behind one call on raw bytes, for the fuzz targets and the property tests. None may panic.
+
+use crate::auth::{Passwords, Secret, Store, Wanted};
+use crate::config::{addresses, client};
+use crate::contract::{ContractBuilder, Medium};
+pub use crate::kafka::fuzzing::reply;
+use crate::kafka::sasl::Scram;
+use crate::kafka::sasl::scram::Hash;
+use crate::model::{InputErrors, Location};
+use crate::transport::files::decode;
+
+/// What is accepted must also print as text that reads back the same.
+pub fn contract(bytes: &[u8]) {
+    let read = |text: &str, medium| {
+        let mut errors = InputErrors::default();
+        let mut builder = ContractBuilder::new(&mut errors);
+        builder.add(text, &Location::new(""), medium);
+        let printed: String = builder.finish().topics.iter().map(|topic| format!("{topic}\n")).collect();
+        (errors.count() == 0).then_some(printed)
+    };
+    let text = decode(bytes.to_vec()).unwrap_or_default();
+    for printed in [Medium::File, Medium::Variable].into_iter().filter_map(|medium| read(&text, medium)) {
+        assert_eq!(read(&printed, Medium::File).as_ref(), Some(&printed));
+    }
+}
+
+pub fn properties(bytes: &[u8]) {
+    client::properties::parse(&decode(bytes.to_vec()).unwrap_or_default()).for_each(drop);
+}
+
+pub fn jaas(bytes: &[u8]) {
+    let _ = client::jaas::parse(&String::from_utf8_lossy(bytes));
+}
+
+pub fn addresses(bytes: &[u8]) {
+    let _ = addresses::parse(&String::from_utf8_lossy(bytes));
+}
+
+pub fn scram(bytes: &[u8]) {
+    thread_local! {
+        // Kept, so that inputs with one salt share its slow hashing.
+        static SCRAM: Scram = Scram::new(Hash::Sha256, "user".to_owned(), Secret::new("password"));
+    }
+    let (challenge, closing) =
+        bytes.split_at(bytes.iter().position(|byte| *byte == b'\n').map_or(bytes.len(), |at| at + 1));
+    if let Ok((_, expectation)) = SCRAM.with(|scram| scram.answer(&scram.open("n"), challenge.trim_ascii_end())) {
+        assert!(expectation.check(closing).is_err());
+    }
+}
+
+pub fn store(bytes: &[u8]) {
+    let _ = Store::open(bytes, Passwords { store: None, key: Some(&Secret::new("password")) }, Wanted::KeysToo);
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::sample::select;
+
+    use super::*;
+    use crate::test_support::seeded;
+
+    /// Pieces of the parser's own syntax, and now and then any byte or character.
+    fn soup(pieces: &'static str) -> impl Strategy<Value = Vec<u8>> {
+        let piece = prop_oneof![
+            12 => select(pieces.split('|').collect::<Vec<_>>()).prop_map(|piece| piece.as_bytes().to_vec()),
+            1 => any::<char>().prop_map(|c| c.to_string().into_bytes()),
+            1 => any::<u8>().prop_map(|byte| vec![byte]),
+        ];
+        prop::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
+    }
+
+    #[test]
+    fn no_input_makes_a_parser_panic() {
+        const TEXT: &str =
+            "a|b.c| |\n|\r|,|;|:|=|>=|<=|#|'|\"|[|]|${|{{|}|1|-1|9e99|.|d|KiB|rf|retention.ms|x.y|compact";
+        const YAML: &str = "kind: KafkaTopic\napiVersion: kafka.strimzi.io/v1\nmetadata: {name: a}\n|spec:\n|  |config: |\
+                            partitions: |x.y: |kind: List\n|items:|- |---\n|\n|{|}|[|]|,|&a |*a |<<: |!!str |010|1|'|~";
+        for (parser, pieces) in [
+            (contract as fn(&[u8]), TEXT),
+            (contract, YAML),
+            (properties, "a|=|:| |\t|\\|\\u|d83d|00e9|\n|\r|#|é"),
+            (jaas, "M required |a|=|\"|'|\\|;| |//|/*|*/|\n|7|é"),
+            (addresses, "a|:|1|[|]|::1|://|SSL|/|,| |'|${|é"),
+            (scram, "r=n|x|,s=|AAAA|,i=|4096|\n|v=|,|="),
+            (store, "-----BEGIN |CERTIFICATE|ENCRYPTED PRIVATE KEY|-----|-----END |MAA=|\\n|0|\x02\x01\x03"),
+        ] {
+            seeded::check(2000, soup(pieces), |bytes| parser(&bytes));
+        }
+        seeded::check(
+            4000,
+            (any::<[u8; 2]>(), soup("\0|\0\0|\0\0\0\0|\x01|\x02|\0\0\0\x01|\x7f|a")),
+            |(request, body)| {
+                reply(&[&request, &body[..]].concat());
+            },
+        );
+        seeded::check(2000, soup("\0\0\0\x01|\0\0\0\x02|\0\0|\0\0\0\0\0\0\0\0"), |bytes| {
+            store(&[b"\xfe\xed\xfe\xed", &bytes[..], &[0; 20]].concat());
+        });
+    }
+}

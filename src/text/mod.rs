@@ -1,0 +1,11 @@
+//! Text from users and brokers: reading it, citing it, and keeping it harmless. Pure.
+
+mod escape;
+mod phrase;
+mod placeholder;
+mod suggest;
+
+pub use escape::{defuse, is_unprintable, printable, shell_word};
+pub use phrase::{cited, clipped, counted, os_message};
+pub use placeholder::{placeholder_length, reject_placeholder};
+pub use suggest::{did_you_mean, nearest, similar_topic};

@@ -1,0 +1,99 @@
+//! The facts in an X.509 certificate, for the rules that go beyond webpki's and for messages.
+
+use std::net::IpAddr;
+use std::time::{Duration, UNIX_EPOCH};
+
+use rustls::pki_types::{SubjectPublicKeyInfoDer, UnixTime};
+use x509_cert::der::Decode;
+use x509_parser::prelude::{ASN1Time, FromDer, GeneralName, X509Certificate, X509Name, X509Version};
+
+use crate::model::TlsError;
+use crate::text::clipped;
+
+pub struct Facts<'a>(X509Certificate<'a>);
+
+impl<'a> Facts<'a> {
+    pub fn of(der: &'a [u8]) -> Option<Self> {
+        X509Certificate::from_der(der).ok().map(|(_, certificate)| Self(certificate))
+    }
+
+    pub fn public_key(&self) -> SubjectPublicKeyInfoDer<'a> {
+        self.0.tbs_certificate.subject_pki.raw.into()
+    }
+
+    pub fn subject(&self) -> String {
+        spell_name(self.0.subject())
+    }
+
+    pub fn issuer(&self) -> String {
+        spell_name(self.0.issuer())
+    }
+
+    pub fn names_as_issuer(&self, other: &Facts<'_>) -> bool {
+        self.0.issuer().as_raw() == other.0.subject().as_raw()
+    }
+
+    /// What its issuer signed, and the signature.
+    pub fn signed(&self) -> (&[u8], &[u8]) {
+        (self.0.tbs_certificate.as_ref(), &self.0.signature_value.data)
+    }
+
+    pub fn is_version_1(&self) -> bool {
+        self.0.version() == X509Version::V1
+    }
+
+    pub fn is_ca(&self) -> bool {
+        self.0.is_ca()
+    }
+
+    pub fn constrains_names(&self) -> bool {
+        !matches!(self.0.name_constraints(), Ok(None))
+    }
+
+    pub fn check_dates(&self, now: UnixTime) -> Result<(), TlsError> {
+        let (from, until) = (self.0.validity().not_before, self.0.validity().not_after);
+        if (from.timestamp()..=until.timestamp()).contains(&now.as_secs().cast_signed()) {
+            return Ok(());
+        }
+        Err(TlsError::OutOfDate { from: spell_time(from), until: spell_time(until) })
+    }
+
+    fn alternative_names(&self) -> &[GeneralName<'a>] {
+        self.0.subject_alternative_name().ok().flatten().map_or(&[], |extension| &extension.value.general_names)
+    }
+
+    pub fn host_names(&self) -> Vec<&str> {
+        let hosts = self.alternative_names().iter().filter_map(|name| match name {
+            GeneralName::DNSName(host) => Some(*host),
+            _ => None,
+        });
+        hosts.collect()
+    }
+
+    pub fn addresses(&self) -> Vec<IpAddr> {
+        let addresses = self.alternative_names().iter().filter_map(|name| match *name {
+            GeneralName::IPAddress(bytes) => {
+                <[u8; 4]>::try_from(bytes).map(IpAddr::from).or(<[u8; 16]>::try_from(bytes).map(IpAddr::from)).ok()
+            }
+            _ => None,
+        });
+        addresses.collect()
+    }
+
+    /// The most specific one.
+    pub fn common_name(&self) -> Option<&str> {
+        self.0.subject().iter_common_name().last()?.as_str().ok()
+    }
+}
+
+/// In the order of RFC 2253, which is how Kafka names a certificate's principal.
+fn spell_name(name: &X509Name<'_>) -> String {
+    let spelled = x509_cert::name::Name::from_der(name.as_raw()).map(|name| name.to_string());
+    clipped(&spelled.unwrap_or_else(|_| name.to_string()), 300)
+}
+
+fn spell_time(time: ASN1Time) -> String {
+    const END_OF_9999: i64 = 253_402_300_799;
+    let seconds = time.timestamp().clamp(0, END_OF_9999).cast_unsigned();
+    humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()
+}

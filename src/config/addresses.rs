@@ -22,7 +22,7 @@ pub fn parse(text: &str) -> Result<Bootstrap, String> {
     if text.contains(['@', '=', '?']) {
         return Err("holds credentials or options, which are not shown here; give host:port alone".to_owned());
     }
-    reject_placeholder(text)?;
+    reject_placeholder(text).map_err(|error| error.to_string())?;
     let text = bare(text);
     let is_ipv6 = |inner: &str| inner.split(']').next().is_some_and(|host| host.parse::<Ipv6Addr>().is_ok());
     let list = text.strip_prefix('[').filter(|inner| !is_ipv6(inner)).and_then(|inner| inner.strip_suffix(']'));

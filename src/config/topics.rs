@@ -58,7 +58,7 @@ struct ContractFiles<'a> {
 
 impl ContractFiles<'_> {
     fn add_path(&self, builder: &mut ContractBuilder<'_>, path: &str) -> Result<(), String> {
-        reject_placeholder(path)?;
+        reject_placeholder(path).map_err(|error| error.to_string())?;
         let before = (builder.mentions(), builder.errors.count());
         for file in files_of(Path::new(path))? {
             if builder.is_abandoned() {
@@ -66,7 +66,7 @@ impl ContractFiles<'_> {
             }
             let name = file.display().to_string();
             match self.text(&file, Path::new(path)) {
-                Ok(text) => builder.add(&text, &Location::new(&name), Medium::File),
+                Ok(text) => builder.add(&text, &Location::file(&name), Medium::File),
                 Err(why) => builder.errors.add(self.location, format!("{name} {why}")),
             }
         }

@@ -69,7 +69,9 @@ impl Variable {
     /// The parsed value, else the parsed default. After a mistake the default stands in, so that the
     /// other settings can still be read and reported.
     pub fn read<T: Default>(&self, errors: &mut InputErrors, parse: impl Fn(&str) -> Result<T, String>) -> T {
-        let parsed = self.given().map(|text| reject_placeholder(text).and_then(|()| parse(text)));
+        let parsed = self
+            .given()
+            .map(|text| reject_placeholder(text).map_err(|error| error.to_string()).and_then(|()| parse(text)));
         let given = parsed.and_then(|result| errors.take(&self.location, result));
         given.or_else(|| parse(self.default).ok().filter(|_| !self.default.is_empty())).unwrap_or_default()
     }

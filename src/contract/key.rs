@@ -125,7 +125,7 @@ impl Key {
         if let Some(key) = Self::known(text) {
             return Ok(key);
         }
-        reject_placeholder(text)?;
+        reject_placeholder(text).map_err(|error| error.to_string())?;
         let meant = Self::meant_by(text);
         let is_vendor_key = text.contains('.')
             && text.len() <= 249

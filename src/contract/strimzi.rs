@@ -132,7 +132,9 @@ impl Reader<'_, '_> {
 
         let name = find(&spec, "topicName").or(find(&metadata, "name"));
         let name = name.ok_or((line, format!("a {KIND} has no metadata.name or spec.topicName")))?;
-        let owner = self.builder.topic(TopicName::new(scalar(name)?), &self.source.at_line(name.line));
+        let owner = self
+            .builder
+            .topic(TopicName::new(scalar(name)?).map_err(|error| error.to_string()), &self.source.at_line(name.line));
         for count in ["partitions", "replicas"].iter().filter_map(|key| find(&spec, key)) {
             self.require(owner, Key::parse(count.key), count);
         }

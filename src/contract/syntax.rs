@@ -54,6 +54,10 @@ pub fn spell_value(value: &str) -> Cow<'_, str> {
     }
 }
 
+fn topic_name(text: &str) -> Result<TopicName, String> {
+    TopicName::new(text).map_err(|error| error.to_string())
+}
+
 fn ends_value(c: char) -> bool {
     c.is_whitespace() || c == ';' || c == '#'
 }
@@ -147,14 +151,14 @@ impl<'a> Scanner<'a> {
         if self.rest.starts_with(QUOTES) {
             return match self.enclosed(":") {
                 Ok(item) if item.contains(':') && !item.contains(ends_value) => self.quoted_short_form(item),
-                name => self.topic(name.and_then(TopicName::new)),
+                name => self.topic(name.and_then(topic_name)),
             };
         }
         let word = self.take_until(|c| ends_word(c) || ":=<>!".contains(c));
         if self.rest.starts_with(['=', '<', '>', '!']) {
             return self.requirement(word);
         }
-        let name = TopicName::new(word).and_then(|name| {
+        let name = topic_name(word).and_then(|name| {
             let is_unit = lacks_unit && number::is_unit(word);
             let as_unit = is_unit.then_some("looks like a unit, which follows its number with no space");
             match name.doubt().or(as_unit) {
@@ -169,7 +173,7 @@ impl<'a> Scanner<'a> {
     fn quoted_short_form(&mut self, item: &'a str) {
         let (name, fields) = item.split_at(item.find(':').unwrap_or(0));
         let after = std::mem::replace(&mut self.rest, fields);
-        self.topic(TopicName::new(name));
+        self.topic(topic_name(name));
         if !self.rest.is_empty() {
             self.refuse(format!("{} holds more than one topic; give each its own quotes", cited(item)));
         }

@@ -21,7 +21,7 @@ pub enum Operator {
 
 pub fn parse(key: &Key, operator: Operator, text: &str) -> Result<Constraint, String> {
     let text = text.trim();
-    reject_placeholder(text)?;
+    reject_placeholder(text).map_err(|error| error.to_string())?;
     if text.is_empty() {
         return Err(format!("{key} has no value; it goes right after the operator, with no space"));
     }

@@ -160,7 +160,7 @@ fn cluster_settings_and_changes() {
     small.unmet_offsets_replicas = Some(4);
     page.add("a small cluster", check(&contract("t"), &Rules { min_brokers: 5, ..Rules::default() }, &small));
     page.add("no certificate check", vec![Finding::general(Problem::Insecure)]);
-    let error = InputError { location: Location::new("topics.txt").at_line(2), cause: "what is wrong".to_owned() };
+    let error = InputError { location: Location::file("topics.txt").at_line(2), message: "what is wrong".to_owned() };
     page.add("bad input", vec![Finding::general(Problem::Settings(error))]);
     let topic = TopicName::new("t").unwrap();
     page.add("not deleted yet", vec![Finding::about(&topic, Problem::StillExists)]);

@@ -7,5 +7,5 @@ mod suggest;
 
 pub use escape::{defuse, is_unprintable, printable, shell_word};
 pub use phrase::{cited, clipped, counted, os_message};
-pub use placeholder::{placeholder_length, reject_placeholder};
+pub use placeholder::{PlaceholderError, placeholder_length, reject_placeholder};
 pub use suggest::{did_you_mean, nearest, similar_topic};

@@ -1,25 +1,31 @@
 //! Placeholders that a shell, Kubernetes or a template engine should have filled in.
 
-const PLACEHOLDERS: [(&str, &str); 3] = [("${", "}"), ("$(", ")"), ("{{", "}}")];
+use super::cited;
 
-/// The length of the `${X}`, `$(X)` or `{{ x }}` that `text` begins with.
+/// How each kind opens and closes.
+const DELIMITERS: [(&str, &str); 3] = [("${", "}"), ("$(", ")"), ("{{", "}}")];
+const MAX_CHARACTERS: usize = 200;
+
+/// Holds the placeholder alone, since the text round it may be a secret.
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{} is an unexpanded placeholder: fill in the variable or render the template first", cited(.0))]
+pub struct PlaceholderError(String);
+
+/// The length in bytes of the `${X}`, `$(X)` or `{{ x }}` that `text` begins with.
+///
+/// One that is not closed runs to the end of its line.
 pub fn placeholder_length(text: &str) -> Option<usize> {
-    let (_, close) = PLACEHOLDERS.iter().find(|(open, _)| text.starts_with(open))?;
-    let stop = text.char_indices().enumerate().find(|(count, (_, c))| *c == '\n' || *count == 200);
-    let line = &text[..stop.map_or(text.len(), |(_, (at, _))| at)];
+    let (_, close) = DELIMITERS.iter().find(|(open, _)| text.starts_with(open))?;
+    let end = text.char_indices().nth(MAX_CHARACTERS).map_or(text.len(), |(at, _)| at);
+    let line = text[..end].split('\n').next().unwrap_or_default();
     Some(line.find(close).map_or(line.len(), |at| at + close.len()))
 }
 
-/// Refuses text that a shell, Kubernetes or a template engine should have filled in. The message
-/// cites the placeholder alone, since the text round it may be a secret.
-pub fn reject_placeholder(text: &str) -> Result<(), String> {
-    let found =
-        text.match_indices(['$', '{']).find_map(|(at, _)| Some(&text[at..at + placeholder_length(&text[at..])?]));
-    match found {
-        Some(placeholder) => Err(format!(
-            "{} is an unexpanded placeholder: fill in the variable or render the template first",
-            crate::text::cited(placeholder)
-        )),
-        None => Ok(()),
+pub fn reject_placeholder(text: &str) -> Result<(), PlaceholderError> {
+    for (start, _) in text.match_indices(['$', '{']) {
+        if let Some(length) = placeholder_length(&text[start..]) {
+            return Err(PlaceholderError(text[start..start + length].to_owned()));
+        }
     }
+    Ok(())
 }

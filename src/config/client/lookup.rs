@@ -73,9 +73,10 @@ impl<'a> Lookup<'a> {
         else {
             return lookup;
         };
-        let text =
-            reject_placeholder(path).and_then(|()| files.text(Path::new(path)).map_err(|why| about_file(path, &why)));
-        let source = Location::new(path);
+        let text = reject_placeholder(path)
+            .map_err(|error| error.to_string())
+            .and_then(|()| files.text(Path::new(path)).map_err(|why| about_file(path, &why)));
+        let source = Location::file(path);
         for entry in properties::parse(&lookup.errors.take(&Location::new(PROPERTIES_FILE), text).unwrap_or_default()) {
             let location = source.at_line(entry.line);
             let name = entry.key.to_ascii_lowercase();
@@ -174,7 +175,7 @@ impl<'a> Lookup<'a> {
             match is_secret(&given.name) {
                 true if is_placeholder => self.refuse(given, "is an unexpanded placeholder: fill it in first"),
                 true => {}
-                false => reject_placeholder(given.exact()).unwrap_or_else(|why| self.refuse(given, why)),
+                false => reject_placeholder(given.exact()).unwrap_or_else(|why| self.refuse(given, why.to_string())),
             }
         }
         found

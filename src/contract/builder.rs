@@ -1,33 +1,73 @@
-//! Gathers topics from every source into one contract, and refuses one that cannot hold.
+//! Gathers topics from every source into one contract, and rejects one that no cluster could meet.
 
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 
-use super::syntax::{self, Medium, Statement};
-use super::value::{self, Operator};
-use super::yaml::is_yaml;
+use super::compare::intersect;
+use super::constraint::Operator;
+use super::key::KeyError;
+use super::value::{self, ValueError};
 use super::{Constraint, Contract, IntRange, Key, MIN_ISR, Requirement, Topic};
 use crate::model::{InputErrors, Location, TopicName, collision_form};
 
 pub const MAX_TOPICS: usize = 20_000;
 const MAX_KEYS: usize = 256;
 
+/// Why a topic cannot be in the contract.
+#[derive(Debug, thiserror::Error)]
+enum TopicError {
+    #[error("`{name}` collides with `{other}` ({other_location}): Kafka takes `.` and `_` as the same in topic names")]
+    Collision { name: TopicName, other: TopicName, other_location: Location },
+    #[error("the contract is past the limit of 20,000 topics")]
+    TooMany,
+}
+
+/// Why a requirement cannot be read, or cannot be met.
+#[derive(Debug, thiserror::Error)]
+enum RequirementError {
+    #[error(transparent)]
+    Key(#[from] KeyError),
+    #[error(transparent)]
+    Value(#[from] ValueError),
+    #[error("past the limit of {MAX_KEYS} keys on one topic")]
+    TooManyKeys,
+    #[error("{} cannot be both {} and {} ({})", .new.key, .new.constraint, .old.constraint, .old.location)]
+    Conflict { old: Box<Requirement>, new: Box<Requirement> },
+    #[error("{key} of {min} is above {limiting_key} of {max}, so nothing can satisfy both")]
+    AboveOtherKey { key: Key, min: i128, limiting_key: Key, max: i128 },
+    #[error("copartition={0} is on no other topic; the label joins two or more")]
+    LoneCopartition(String),
+    #[error("copartition={0} joins topics whose partition counts cannot be equal")]
+    UnequalCopartition(String),
+}
+
+impl RequirementError {
+    /// Records the error under the name of its topic.
+    fn report(self, topic: &Topic, location: &Location, errors: &mut InputErrors) {
+        errors.add(location, format_args!("topic {}: {self}", topic.name));
+    }
+}
+
+/// A contract that is being read. The methods that take text are in `formats`.
 pub struct ContractBuilder<'m> {
     pub errors: &'m mut InputErrors,
     topics: Vec<Topic>,
+    /// Indexes into `topics`.
     by_collision_form: HashMap<String, usize>,
     defaults: Vec<Requirement>,
     mentions: usize,
     is_past_limit: bool,
 }
 
-/// What the next requirement belongs to.
+/// What a requirement is added to.
 #[derive(Clone, Copy)]
-pub(super) enum Owner {
+pub(super) enum Target {
+    /// The topic at this index.
     Topic(usize),
     Defaults,
-    /// A topic that was refused. Its requirements are still read, for their own mistakes.
-    Refused,
+    /// A topic that was rejected. Its requirements are still read, to report their own errors.
+    Rejected,
 }
 
 impl<'m> ContractBuilder<'m> {
@@ -42,7 +82,7 @@ impl<'m> ContractBuilder<'m> {
         }
     }
 
-    /// Whether reading any more is pointless.
+    /// Whether there are so many topics or errors that reading should stop.
     pub fn is_abandoned(&self) -> bool {
         self.is_past_limit || self.errors.is_full()
     }
@@ -52,185 +92,138 @@ impl<'m> ContractBuilder<'m> {
         self.mentions
     }
 
-    /// Contract text, or in a file Strimzi's YAML or JSON too.
-    pub fn add(&mut self, text: &str, source: &Location, medium: Medium) {
-        match medium {
-            Medium::File if is_yaml(text) => self.add_yaml(text, source),
-            Medium::File if text.starts_with("```") || text.starts_with("//") => {
-                let cause = "begins with a Markdown fence or a `//` comment; remove it, and use `#` for comments";
-                self.errors.add(&source.at_line(1), cause);
-            }
-            Medium::Variable if is_yaml(text) && text.contains("KafkaTopic") => {
-                self.errors.add(source, "holds a manifest; mount it as a file, and name that in PREFLIGHT_TOPICS_FILE");
-            }
-            _ => self.add_text(text, source, medium),
-        }
-    }
-
-    pub(super) fn add_text(&mut self, text: &str, source: &Location, medium: Medium) {
-        let mut owner = None;
-        for (location, statement) in syntax::statements(text, source, medium) {
-            match statement {
-                Statement::Topic(name) => owner = Some(self.topic(name, &location)),
-                Statement::Close => owner = None,
-                Statement::InputError(cause) => self.errors.add(&location, cause),
-                Statement::Requirement(key, operator, value) => match owner {
-                    Some(owner) => self.require(owner, Key::parse(key), operator, value, &location),
-                    None => self.errors.add(
-                        &location,
-                        format!(
-                            "{} belongs to no topic: a name comes first, and `;` or an unindented \
-                             line ends the topic before",
-                            crate::text::cited(key)
-                        ),
-                    ),
-                },
-            }
-            if self.is_abandoned() {
-                return;
-            }
-        }
-    }
-
-    pub fn add_defaults(&mut self, text: &str, source: &Location) {
-        for (location, statement) in syntax::statements(text, source, Medium::Variable) {
-            match statement {
-                Statement::Close => {}
-                Statement::Topic(Err(cause)) | Statement::InputError(cause) => self.errors.add(&location, cause),
-                Statement::Topic(Ok(name)) => self.errors.add(
-                    &location,
-                    format!("`{name}` is not a requirement; defaults look like `replicas=3 min.isr=2`"),
-                ),
-                Statement::Requirement(key, operator, value) => {
-                    self.require(Owner::Defaults, Key::parse(key), operator, value, &location);
-                }
-            }
-        }
-    }
-
-    pub(super) fn topic(&mut self, name: Result<TopicName, String>, location: &Location) -> Owner {
+    /// Adds a topic, or finds the one that already has this name. An error is recorded at `location`.
+    pub(super) fn add_topic(&mut self, name: Result<TopicName, impl fmt::Display>, location: &Location) -> Target {
         self.mentions += 1;
         let Some(name) = self.errors.take(location, name) else {
-            return Owner::Refused;
+            return Target::Rejected;
         };
-        let cause = match self.by_collision_form.entry(collision_form(name.as_str())) {
-            Entry::Occupied(known) => {
-                let other = &self.topics[*known.get()];
-                if other.name == name {
-                    return Owner::Topic(*known.get());
-                }
-                format!(
-                    "`{name}` collides with `{}` ({}): Kafka takes `.` and `_` as the same in topic names",
-                    other.name, other.location
-                )
-            }
-            Entry::Vacant(_) if self.topics.len() == MAX_TOPICS => {
-                self.is_past_limit = true;
-                "the contract is past the limit of 20,000 topics".to_owned()
-            }
-            Entry::Vacant(slot) => {
-                let at = *slot.insert(self.topics.len());
-                self.topics.push(Topic::new(name, location.clone()));
-                return Owner::Topic(at);
-            }
-        };
-        self.errors.add(location, cause);
-        Owner::Refused
+        let index = self.find_or_insert(name, location);
+        self.errors.take(location, index).map_or(Target::Rejected, Target::Topic)
     }
 
-    pub(super) fn require(
-        &mut self,
-        owner: Owner,
-        key: Result<Key, String>,
-        operator: Operator,
-        text: &str,
-        location: &Location,
-    ) {
-        let mut nowhere = Vec::new();
-        let (name, requirements) = match owner {
-            Owner::Topic(at) => {
-                let topic = &mut self.topics[at];
-                (Some(&topic.name), &mut topic.requirements)
+    fn find_or_insert(&mut self, name: TopicName, location: &Location) -> Result<usize, TopicError> {
+        match self.by_collision_form.entry(collision_form(name.as_str())) {
+            Entry::Occupied(entry) => {
+                let index = *entry.get();
+                let other = &self.topics[index];
+                if other.name == name {
+                    return Ok(index);
+                }
+                Err(TopicError::Collision { name, other: other.name.clone(), other_location: other.location.clone() })
             }
-            Owner::Defaults => (None, &mut self.defaults),
-            Owner::Refused => (None, &mut nowhere),
-        };
-        let added = key.and_then(|key| {
-            let constraint = value::parse(&key, operator, text)?;
-            merge(requirements, Requirement { key, constraint, location: location.clone() })
-        });
-        if let Err(cause) = added {
-            self.errors.add(location, name.map_or_else(|| cause.clone(), |name| format!("topic {name}: {cause}")));
+            Entry::Vacant(entry) => {
+                let index = self.topics.len();
+                if index == MAX_TOPICS {
+                    self.is_past_limit = true;
+                    return Err(TopicError::TooMany);
+                }
+                entry.insert(index);
+                self.topics.push(Topic::new(name, location.clone()));
+                Ok(index)
+            }
         }
     }
 
+    /// Parses a requirement and adds it to `target`. An error is recorded at `location`.
+    pub(super) fn add_requirement(
+        &mut self,
+        target: Target,
+        key: Result<Key, KeyError>,
+        operator: Operator,
+        value: &str,
+        location: &Location,
+    ) {
+        let add_to = |requirements: &mut Vec<Requirement>| {
+            let key = key?;
+            let constraint = value::parse(&key, operator, value)?;
+            merge(requirements, Requirement { key, constraint, location: location.clone() })
+        };
+        let added = match target {
+            Target::Topic(index) => add_to(&mut self.topics[index].requirements),
+            Target::Defaults => add_to(&mut self.defaults),
+            Target::Rejected => add_to(&mut Vec::new()),
+        };
+        let Err(error) = added else { return };
+        match target {
+            Target::Topic(index) => error.report(&self.topics[index], location, self.errors),
+            Target::Defaults | Target::Rejected => self.errors.add(location, error),
+        }
+    }
+
+    /// Applies the defaults, and records an error for whatever no cluster could meet.
     pub fn finish(mut self) -> Contract {
         if self.is_abandoned() {
             return Contract::default();
         }
-        let first_source = self.topics.first().map(|topic| topic.location.source());
-        let has_several_sources = self.topics.iter().any(|topic| {
-            let locations = topic.requirements.iter().map(|requirement| &requirement.location);
-            locations.chain([&topic.location]).any(|location| Some(location.source()) != first_source)
-        });
+        let has_several_sources = has_several_sources(&self.topics);
         for topic in &mut self.topics {
             apply_defaults(topic, &self.defaults);
-            refuse_impossible(topic, self.errors);
+            reject_above(topic, MIN_ISR, Key::Replicas, self.errors);
+            reject_above(topic, Key::Consumers, Key::Partitions, self.errors);
         }
-        refuse_impossible_groups(&self.topics, self.errors);
+        reject_impossible_copartitions(&self.topics, self.errors);
         Contract { topics: self.topics, has_several_sources, replica_cap: None }
     }
 }
 
-fn merge(requirements: &mut Vec<Requirement>, new: Requirement) -> Result<(), String> {
+fn has_several_sources(topics: &[Topic]) -> bool {
+    let Some(first) = topics.first() else { return false };
+    let is_elsewhere = |location: &Location| location.source() != first.location.source();
+    topics.iter().any(|topic| {
+        is_elsewhere(&topic.location)
+            || topic.requirements.iter().any(|requirement| is_elsewhere(&requirement.location))
+    })
+}
+
+/// Inserts `new` in key order, or combines it with the requirement that has the same key.
+fn merge(requirements: &mut Vec<Requirement>, new: Requirement) -> Result<(), RequirementError> {
     match requirements.binary_search_by(|old| old.key.cmp(&new.key)) {
-        Err(_) if requirements.len() == MAX_KEYS => {
-            return Err(format!("past the limit of {MAX_KEYS} keys on one topic"));
-        }
-        Err(at) => requirements.insert(at, new),
-        Ok(at) => {
-            let old = &mut requirements[at];
-            let joint = value::both(&new.key, &old.constraint, &new.constraint).ok_or_else(|| {
-                format!("{} cannot be both {} and {} ({})", new.key, new.constraint, old.constraint, old.location)
-            })?;
-            if joint != old.constraint {
-                *old = Requirement { constraint: joint, ..new };
+        Err(_) if requirements.len() == MAX_KEYS => return Err(RequirementError::TooManyKeys),
+        Err(index) => requirements.insert(index, new),
+        Ok(index) => {
+            let old = &mut requirements[index];
+            let Some(constraint) = intersect(&new.key, &old.constraint, &new.constraint) else {
+                return Err(RequirementError::Conflict { old: Box::new(old.clone()), new: Box::new(new) });
+            };
+            if constraint != old.constraint {
+                *old = Requirement { constraint, ..new };
             }
         }
     }
     Ok(())
 }
 
+/// Adds each default whose key the topic does not state.
+///
 /// The defaults are in key order, so `replicas` is settled before min ISR is capped by it.
 fn apply_defaults(topic: &mut Topic, defaults: &[Requirement]) {
     for default in defaults {
-        let Err(at) = topic.position(&default.key) else { continue };
+        let Err(index) = topic.position(&default.key) else { continue };
         let mut requirement = default.clone();
-        if let (Constraint::Whole(range), Some(replicas)) = (&mut requirement.constraint, topic.range(&Key::Replicas))
-            && default.key == MIN_ISR
+        if default.key == MIN_ISR
+            && let Constraint::Whole(range) = &mut requirement.constraint
+            && let Some(replicas) = topic.range(&Key::Replicas)
         {
             *range = range.capped(replicas.max);
         }
-        topic.requirements.insert(at, requirement);
+        topic.requirements.insert(index, requirement);
     }
 }
 
-fn refuse_impossible(topic: &Topic, errors: &mut InputErrors) {
-    for (lower, upper) in [(MIN_ISR, Key::Replicas), (Key::Consumers, Key::Partitions)] {
-        if let (Some(low), Some(high), Some(stated)) =
-            (topic.range(&lower), topic.range(&upper), topic.requirement(&lower))
-            && low.min > high.max
-        {
-            let cause = format!(
-                "topic {}: {lower} of {} is above {upper} of {}, so nothing can satisfy both",
-                topic.name, low.min, high.max
-            );
-            errors.add(&stated.location, cause);
-        }
+/// Records an error if `key` must be higher than `limiting_key` can be.
+fn reject_above(topic: &Topic, key: Key, limiting_key: Key, errors: &mut InputErrors) {
+    if let Some(requirement) = topic.requirement(&key)
+        && let Constraint::Whole(range) = requirement.constraint
+        && let Some(limit) = topic.range(&limiting_key)
+        && range.min > limit.max
+    {
+        let error = RequirementError::AboveOtherKey { key, min: range.min, limiting_key, max: limit.max };
+        error.report(topic, &requirement.location, errors);
     }
 }
 
-fn refuse_impossible_groups(topics: &[Topic], errors: &mut InputErrors) {
+fn reject_impossible_copartitions(topics: &[Topic], errors: &mut InputErrors) {
     let mut groups = BTreeMap::<_, Vec<&Topic>>::new();
     for topic in topics {
         if let Some(label) = topic.copartition() {
@@ -238,12 +231,12 @@ fn refuse_impossible_groups(topics: &[Topic], errors: &mut InputErrors) {
         }
     }
     for (label, members) in groups {
+        let first = members[0];
         let counts = members.iter().filter_map(|topic| topic.partition_counts()).reduce(IntRange::and);
-        let cause = match counts {
-            _ if members.len() == 1 => "is on no other topic; the label joins two or more",
-            Some(counts) if counts.is_empty() => "joins topics whose partition counts cannot be equal",
-            _ => continue,
-        };
-        errors.add(&members[0].location, format!("topic {}: copartition={label} {cause}", members[0].name));
+        if members.len() == 1 {
+            RequirementError::LoneCopartition(label.to_owned()).report(first, &first.location, errors);
+        } else if counts.is_some_and(IntRange::is_empty) {
+            RequirementError::UnequalCopartition(label.to_owned()).report(first, &first.location, errors);
+        }
     }
 }

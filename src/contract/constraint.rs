@@ -26,6 +26,7 @@ impl IntRange {
         Self { min: i128::MIN, max }
     }
 
+    /// The numbers that are in both ranges.
     pub fn and(self, other: Self) -> Self {
         Self { min: self.min.max(other.min), max: self.max.min(other.max) }
     }
@@ -38,21 +39,64 @@ impl IntRange {
         (self.min..=self.max).contains(&value.into())
     }
 
+    /// The smallest count, from 1 up, that meets the lower bound.
     pub fn least_count(self) -> i32 {
         i32::try_from(self.min.max(1)).unwrap_or(i32::MAX)
     }
 
-    /// The span with neither end above `cap`.
+    /// The range with both bounds lowered to `cap`. A missing upper bound stays missing.
     pub fn capped(self, cap: i128) -> Self {
         let max = if self.max == i128::MAX { self.max } else { self.max.min(cap) };
         Self { min: self.min.min(cap), max }
     }
 }
 
-pub(super) fn spell_whole(value: i128) -> String {
+/// A number as Kafka writes it: `UNLIMITED` is -1.
+pub(super) fn format_int(value: i128) -> String {
     if value == IntRange::UNLIMITED { "-1".to_owned() } else { value.to_string() }
 }
 
+/// What stands between a key and its value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Operator {
+    Equal,
+    AtLeast,
+    AtMost,
+}
+
+impl Operator {
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Equal => "=",
+            Self::AtLeast => ">=",
+            Self::AtMost => "<=",
+        }
+    }
+}
+
+/// An operator and its value, such as `>=3`.
+pub(super) struct Term {
+    pub operator: Operator,
+    pub value: String,
+}
+
+impl Term {
+    fn equal(value: String) -> Self {
+        Self { operator: Operator::Equal, value }
+    }
+
+    /// The terms that state a range. `None` is a missing bound.
+    fn of_bounds(min: Option<String>, max: Option<String>) -> Vec<Self> {
+        if min == max {
+            return min.into_iter().map(Self::equal).collect();
+        }
+        let lower = min.map(|value| Self { operator: Operator::AtLeast, value });
+        let upper = max.map(|value| Self { operator: Operator::AtMost, value });
+        lower.into_iter().chain(upper).collect()
+    }
+}
+
+/// The values that a requirement allows.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constraint {
     Whole(IntRange),
@@ -63,47 +107,53 @@ pub enum Constraint {
 }
 
 impl Constraint {
-    /// The operators and values that state it.
-    pub fn terms(&self) -> Vec<(&'static str, String)> {
-        let (min, max) = match self {
-            Self::Whole(IntRange { min, max }) => {
-                ((*min != i128::MIN).then(|| spell_whole(*min)), (*max != i128::MAX).then(|| spell_whole(*max)))
+    /// The terms that state it, the lower bound first.
+    pub(super) fn terms(&self) -> Vec<Term> {
+        match self {
+            Self::Whole(range) => {
+                let min = (range.min != i128::MIN).then(|| format_int(range.min));
+                let max = (range.max != i128::MAX).then(|| format_int(range.max));
+                Term::of_bounds(min, max)
             }
             Self::Real { min, max } => {
-                let spell = |bound: &f64| bound.is_finite().then(|| format!("{bound:?}"));
-                (spell(min), spell(max))
+                let format = |bound: &f64| bound.is_finite().then(|| format!("{bound:?}"));
+                Term::of_bounds(format(min), format(max))
             }
-            Self::Flag(flag) => return vec![("=", flag.to_string())],
-            Self::Text(text) => return vec![("=", text.clone())],
-            Self::Set(items) => return vec![("=", Vec::from_iter(items.iter().cloned()).join(","))],
-        };
-        let terms = if min == max { [("=", min), ("", None)] } else { [(">=", min), ("<=", max)] };
-        terms.into_iter().filter_map(|(operator, value)| Some((operator, value?))).collect()
+            Self::Flag(flag) => vec![Term::equal(flag.to_string())],
+            Self::Text(text) => vec![Term::equal(text.clone())],
+            Self::Set(items) => {
+                let items: Vec<_> = items.iter().map(String::as_str).collect();
+                vec![Term::equal(items.join(","))]
+            }
+        }
     }
 
-    /// The one value that it allows, unless it is a bound.
+    /// The one value that it allows. `None` if it allows a range.
     pub fn exact(&self) -> Option<String> {
-        self.terms().pop().filter(|(operator, _)| *operator == "=").map(|(_, value)| value)
+        let term = self.terms().pop()?;
+        (term.operator == Operator::Equal).then_some(term.value)
     }
 
-    /// As the JSON report has it: `6`, `>=12`, `>=3 <=6`.
+    /// The short form, for the JSON report: `6`, `>=12`, `>=3 <=6`.
     pub fn brief(&self) -> String {
-        self.joined(" ", |operator| if operator == "=" { "" } else { operator })
-    }
-
-    fn joined(&self, joiner: &str, word: fn(&'static str) -> &'static str) -> String {
-        let terms = self.terms().into_iter().map(|(operator, value)| word(operator).to_owned() + &value);
-        terms.collect::<Vec<_>>().join(joiner)
+        let format = |Term { operator, value }| match operator {
+            Operator::Equal => value,
+            Operator::AtLeast | Operator::AtMost => format!("{}{value}", operator.symbol()),
+        };
+        let terms: Vec<_> = self.terms().into_iter().map(format).collect();
+        terms.join(" ")
     }
 }
 
-/// As a sentence has it: `6`, `at least 12`.
+/// The form for a sentence: `6`, `at least 12`.
 impl fmt::Display for Constraint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.joined(" and ", |operator| match operator {
-            ">=" => "at least ",
-            "<=" => "at most ",
-            _ => "",
-        }))
+        let format = |Term { operator, value }| match operator {
+            Operator::Equal => value,
+            Operator::AtLeast => format!("at least {value}"),
+            Operator::AtMost => format!("at most {value}"),
+        };
+        let terms: Vec<_> = self.terms().into_iter().map(format).collect();
+        f.write_str(&terms.join(" and "))
     }
 }

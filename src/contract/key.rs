@@ -4,8 +4,13 @@ use std::borrow::Cow;
 use std::fmt;
 
 use crate::model::{MIN_ISR_NAME, is_name_character};
-use crate::text::{cited, did_you_mean, nearest, reject_placeholder};
+use crate::text::{PlaceholderError, cited, did_you_mean, nearest, reject_placeholder};
 
+const MAX_VENDOR_KEY_LENGTH: usize = 249;
+
+/// What a requirement is about. Every variant but `Config` has a row in `OWN_KEYS`.
+///
+/// A topic's requirements are sorted and printed in this order.
 #[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Key {
     Partitions,
@@ -14,50 +19,91 @@ pub enum Key {
     Copartition,
     Access,
     Optional,
+    /// A topic config, Apache Kafka's or a vendor's.
     Config(Cow<'static, str>),
 }
 
 pub const MIN_ISR: Key = Key::Config(Cow::Borrowed(MIN_ISR_NAME));
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum KeyError {
+    #[error(transparent)]
+    Placeholder(#[from] PlaceholderError),
+    #[error("unknown key {}: use {}, or a topic config such as retention.ms", cited(.0), suggested_keys())]
+    Unknown(String),
+    #[error("unknown key {}{}", cited(.text), did_you_mean(Some(.suggestion)))]
+    Misspelled { text: String, suggestion: &'static str },
+    #[error("{} is not a topic config; check its indentation", cited(.0))]
+    NotAConfig(String),
+}
+
+/// The type of a key's value.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
-    /// A whole number between these, inclusive.
-    Whole(i64, i64),
+    /// An integer from `min` to `max`, inclusive.
+    Int { min: i64, max: i64 },
     /// A long in which -1 is unlimited.
     Retention,
     /// Like `Retention`, and -2 stands for the value of the key without `local.`.
     LocalRetention,
+    /// A number from 0 to 1.
     Ratio,
+    /// `true` or `false`.
     Flag,
+    /// One of these words.
     OneOf(&'static [&'static str]),
+    /// A list of some of these words.
     SomeOf(&'static [&'static str]),
+    /// A list of any items.
     List,
+    /// A word made of the characters that a topic name may have.
     Label,
-    /// Only the broker knows the type.
+    /// A vendor's config, whose type only the broker knows.
     Vendor,
 }
 
-const COUNT: Kind = Kind::Whole(1, i32::MAX as i64);
-const INT: Kind = Kind::Whole(i32::MIN as i64, i32::MAX as i64);
-const SIZE: Kind = Kind::Whole(0, i32::MAX as i64);
-const LONG: Kind = Kind::Whole(i64::MIN, i64::MAX);
-const AMOUNT: Kind = Kind::Whole(0, i64::MAX);
+impl Kind {
+    /// Whether the value is a number, or may be one.
+    pub fn is_numeric(self) -> bool {
+        matches!(self, Self::Int { .. } | Self::Retention | Self::LocalRetention | Self::Ratio | Self::Vendor)
+    }
+}
+
+const COUNT: Kind = Kind::Int { min: 1, max: i32::MAX as i64 };
+const REPLICA_COUNT: Kind = Kind::Int { min: 1, max: i16::MAX as i64 };
+const INT: Kind = Kind::Int { min: i32::MIN as i64, max: i32::MAX as i64 };
+const SIZE: Kind = Kind::Int { min: 0, max: i32::MAX as i64 };
+const LONG: Kind = Kind::Int { min: i64::MIN, max: i64::MAX };
+const AMOUNT: Kind = Kind::Int { min: 0, max: i64::MAX };
 pub(super) const POLICIES: &[&str] = &["compact", "delete"];
 
-const OWN_KEYS: [(&str, Key); 9] = [
-    ("partitions", Key::Partitions),
-    ("replicas", Key::Replicas),
-    ("replication.factor", Key::Replicas),
-    ("rf", Key::Replicas),
-    ("min.isr", MIN_ISR),
-    ("consumers", Key::Consumers),
-    ("copartition", Key::Copartition),
-    ("access", Key::Access),
-    ("optional", Key::Optional),
+/// A key that the contract defines, or has a name of its own for.
+struct OwnKey {
+    key: Key,
+    name: &'static str,
+    aliases: &'static [&'static str],
+    kind: Kind,
+}
+
+impl OwnKey {
+    fn spellings(&self) -> impl Iterator<Item = &'static str> {
+        std::iter::once(self.name).chain(self.aliases.iter().copied())
+    }
+}
+
+/// In the order in which messages list them.
+static OWN_KEYS: &[OwnKey] = &[
+    OwnKey { key: Key::Partitions, name: "partitions", aliases: &[], kind: COUNT },
+    OwnKey { key: Key::Replicas, name: "replicas", aliases: &["replication.factor", "rf"], kind: REPLICA_COUNT },
+    OwnKey { key: MIN_ISR, name: MIN_ISR_NAME, aliases: &["min.isr"], kind: COUNT },
+    OwnKey { key: Key::Consumers, name: "consumers", aliases: &[], kind: COUNT },
+    OwnKey { key: Key::Copartition, name: "copartition", aliases: &[], kind: Kind::Label },
+    OwnKey { key: Key::Access, name: "access", aliases: &[], kind: Kind::SomeOf(&["read", "write"]) },
+    OwnKey { key: Key::Optional, name: "optional", aliases: &[], kind: Kind::Flag },
 ];
 
-/// Apache Kafka's topic configs from 2.8 to 4.4. Not an allow-list: vendors and releases add keys.
-const CONFIGS: [(&str, Kind); 40] = [
+/// Apache Kafka's other topic configs from 2.8 to 4.4, sorted. Not an allow-list: vendors and releases add keys.
+const CONFIGS: &[(&str, Kind)] = &[
     ("cleanup.policy", Kind::SomeOf(POLICIES)),
     ("compression.gzip.level", INT),
     ("compression.lz4.level", INT),
@@ -84,7 +130,6 @@ const CONFIGS: [(&str, Kind); 40] = [
     ("message.timestamp.type", Kind::OneOf(&["CreateTime", "LogAppendTime"])),
     ("min.cleanable.dirty.ratio", Kind::Ratio),
     ("min.compaction.lag.ms", AMOUNT),
-    ("min.insync.replicas", COUNT),
     ("preallocate", Kind::Flag),
     ("remote.copy.lag.bytes", LONG),
     ("remote.copy.lag.ms", LONG),
@@ -110,79 +155,102 @@ const BROKER_SETTINGS: [(&str, &str); 6] = [
     ("retention.days", "retention.ms"),
 ];
 
+/// The names of the keys that are not topic configs.
+pub fn key_names() -> Vec<&'static str> {
+    OWN_KEYS.iter().filter(|row| !matches!(row.key, Key::Config(_))).map(|row| row.name).collect()
+}
+
+/// The list that the "unknown key" message offers.
+fn suggested_keys() -> String {
+    let names: Vec<_> = OWN_KEYS.iter().map(|row| row.name).collect();
+    names.join(", ")
+}
+
 impl Key {
-    /// One of the contract's own keys or of Apache Kafka's configs, in any letter case.
+    /// Looks `text` up, in any letter case, among the contract's own keys and Apache Kafka's configs.
     pub fn known(text: &str) -> Option<Self> {
-        let is_it = |name: &str| name.eq_ignore_ascii_case(text);
-        let own = OWN_KEYS.iter().find(|(name, _)| is_it(name)).map(|(_, key)| key.clone());
-        own.or_else(|| {
-            let (name, _) = CONFIGS.iter().find(|(name, _)| is_it(name))?;
-            Some(Self::Config(Cow::Borrowed(name)))
-        })
+        let matches = |name: &str| name.eq_ignore_ascii_case(text);
+        if let Some(row) = OWN_KEYS.iter().find(|row| row.spellings().any(matches)) {
+            return Some(row.key.clone());
+        }
+        let (name, _) = CONFIGS.iter().find(|(name, _)| matches(name))?;
+        Some(Self::Config(Cow::Borrowed(name)))
     }
 
-    pub fn parse(text: &str) -> Result<Self, String> {
+    /// Parses a known key or a vendor's config. A near miss of a known key is an error.
+    pub fn parse(text: &str) -> Result<Self, KeyError> {
         if let Some(key) = Self::known(text) {
             return Ok(key);
         }
-        reject_placeholder(text).map_err(|error| error.to_string())?;
-        let meant = Self::meant_by(text);
-        let is_vendor_key = text.contains('.')
-            && text.len() <= 249
-            && text.chars().all(is_name_character)
-            && text.split('.').all(|part| !part.is_empty());
-        match meant {
-            None if is_vendor_key => Ok(Self::Config(Cow::Owned(text.to_owned()))),
-            None => Err(format!(
-                "unknown key {}: use partitions, replicas, min.insync.replicas, consumers, \
-                 copartition, access, optional, or a topic config such as retention.ms",
-                cited(text)
-            )),
-            Some(_) => Err(format!("unknown key {}{}", cited(text), did_you_mean(meant))),
+        reject_placeholder(text)?;
+        if let Some(suggestion) = suggest(text) {
+            return Err(KeyError::Misspelled { text: text.to_owned(), suggestion });
         }
+        if !is_vendor_key(text) {
+            return Err(KeyError::Unknown(text.to_owned()));
+        }
+        Ok(Self::Config(Cow::Owned(text.to_owned())))
     }
 
-    fn meant_by(text: &str) -> Option<&'static str> {
-        let folded = text.to_ascii_lowercase().replace(['_', '-'], ".");
-        let folded = folded.strip_prefix("log.").unwrap_or(&folded);
-        if let Some((_, key)) = BROKER_SETTINGS.iter().find(|(name, _)| *name == folded) {
-            return Some(key);
+    /// Like `parse`, where only a topic config may stand.
+    pub(super) fn parse_config(text: &str) -> Result<Self, KeyError> {
+        match Self::parse(text)? {
+            key @ Self::Config(_) => Ok(key),
+            _ => Err(KeyError::NotAConfig(text.to_owned())),
         }
-        let names = OWN_KEYS.iter().map(|(name, _)| *name).chain(CONFIGS.map(|(name, _)| name));
-        nearest(folded, names, (folded.len() / 3).min(2))
     }
 
     pub fn name(&self) -> &str {
         match self {
-            Self::Partitions => "partitions",
-            Self::Replicas => "replicas",
-            Self::Consumers => "consumers",
-            Self::Copartition => "copartition",
-            Self::Access => "access",
-            Self::Optional => "optional",
             Self::Config(name) => name,
+            _ => self.row().expect("every key but a config has a row in OWN_KEYS").name,
         }
     }
 
-    /// The config whose value this one takes on when it is -2.
+    /// The config whose value this one takes on when it is -2. `None` if -2 has no such meaning.
     pub fn fallback(&self) -> Option<&str> {
-        self.name().strip_prefix("local.").filter(|_| self.kind() == Kind::LocalRetention)
+        if self.kind() == Kind::LocalRetention { self.name().strip_prefix("local.") } else { None }
     }
 
     pub(super) fn kind(&self) -> Kind {
-        match self {
-            Self::Partitions | Self::Consumers => COUNT,
-            Self::Replicas => Kind::Whole(1, i16::MAX.into()),
-            Self::Copartition => Kind::Label,
-            Self::Access => Kind::SomeOf(&["read", "write"]),
-            Self::Optional => Kind::Flag,
-            Self::Config(name) => match CONFIGS.binary_search_by_key(&&**name, |(known, _)| known) {
-                Ok(at) => CONFIGS[at].1,
-                Err(_) if name.ends_with(".ms") || name.ends_with(".bytes") => LONG,
-                Err(_) => Kind::Vendor,
-            },
+        match self.row() {
+            Some(row) => row.kind,
+            None => config_kind(self.name()),
         }
     }
+
+    fn row(&self) -> Option<&'static OwnKey> {
+        OWN_KEYS.iter().find(|row| row.key == *self)
+    }
+}
+
+fn config_kind(name: &str) -> Kind {
+    match CONFIGS.binary_search_by_key(&name, |(known, _)| known) {
+        Ok(index) => CONFIGS[index].1,
+        Err(_) if name.ends_with(".ms") || name.ends_with(".bytes") => LONG,
+        Err(_) => Kind::Vendor,
+    }
+}
+
+/// Whether `text` has the form of a config's name: two or more words joined by dots.
+fn is_vendor_key(text: &str) -> bool {
+    text.contains('.')
+        && text.len() <= MAX_VENDOR_KEY_LENGTH
+        && text.chars().all(is_name_character)
+        && text.split('.').all(|part| !part.is_empty())
+}
+
+/// The known key that `text` was probably meant to be.
+fn suggest(text: &str) -> Option<&'static str> {
+    let folded = text.to_ascii_lowercase().replace(['_', '-'], ".");
+    let folded = folded.strip_prefix("log.").unwrap_or(&folded);
+    if let Some((_, key)) = BROKER_SETTINGS.iter().find(|(name, _)| *name == folded) {
+        return Some(key);
+    }
+    let own_names = OWN_KEYS.iter().flat_map(OwnKey::spellings);
+    let config_names = CONFIGS.iter().map(|(name, _)| *name);
+    let max_edits = (folded.len() / 3).min(2);
+    nearest(folded, own_names.chain(config_names), max_edits)
 }
 
 impl fmt::Display for Key {
@@ -191,7 +259,33 @@ impl fmt::Display for Key {
     }
 }
 
-#[test]
-fn configs_are_sorted_for_the_search() {
-    assert!(CONFIGS.is_sorted_by_key(|(name, _)| name));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn configs_are_sorted_for_the_search() {
+        assert!(CONFIGS.is_sorted_by_key(|(name, _)| name));
+    }
+
+    #[test]
+    fn every_spelling_in_the_table_gives_its_key() {
+        for row in OWN_KEYS {
+            for spelling in row.spellings() {
+                let key = Key::parse(&spelling.to_uppercase()).unwrap();
+                assert_eq!(key, row.key);
+                assert_eq!(key.name(), row.name);
+            }
+        }
+    }
+
+    #[test]
+    fn the_keys_are_listed_for_the_help_and_for_an_unknown_key() {
+        assert_eq!(key_names(), ["partitions", "replicas", "consumers", "copartition", "access", "optional"]);
+        assert_eq!(
+            Key::parse("colour").unwrap_err().to_string(),
+            "unknown key `colour`: use partitions, replicas, min.insync.replicas, consumers, copartition, access, \
+             optional, or a topic config such as retention.ms"
+        );
+    }
 }

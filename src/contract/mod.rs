@@ -1,38 +1,40 @@
 //! What the user requires of the cluster's topics.
 
 mod builder;
+mod compare;
 mod constraint;
+pub mod formats;
 mod key;
 mod number;
 mod quoting;
 #[cfg(test)]
 mod round_trip_tests;
-mod strimzi;
-mod syntax;
 #[cfg(test)]
 pub mod tests;
 mod value;
-mod yaml;
 
+use std::collections::HashSet;
 use std::fmt;
 
 pub use builder::{ContractBuilder, MAX_TOPICS};
+pub use compare::holds;
 pub use constraint::{Constraint, IntRange};
-pub use key::{Key, MIN_ISR};
-pub use syntax::Medium;
-pub use value::holds;
+pub use formats::Medium;
+pub use key::{Key, MIN_ISR, key_names};
 
 use crate::model::{InputErrors, Location, TopicName};
 
+/// The topics that must exist, and what each must be like.
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
     pub topics: Vec<Topic>,
-    /// Findings then say which source a requirement came from.
+    /// Whether it comes from several variables or files. Findings then name the source of a requirement.
     pub has_several_sources: bool,
     /// The limit that `cap_replicas` lowered some requirement to.
     pub replica_cap: Option<usize>,
 }
 
+/// A required topic.
 #[derive(Clone, Debug)]
 pub struct Topic {
     pub name: TopicName,
@@ -43,6 +45,7 @@ pub struct Topic {
     pub uncapped_min_isr: Option<IntRange>,
 }
 
+/// What one key of a topic must be, as in `partitions>=6`.
 #[derive(Clone, Debug)]
 pub struct Requirement {
     pub key: Key,
@@ -53,51 +56,63 @@ pub struct Requirement {
 impl Contract {
     /// Topics from the command line, with no requirements.
     pub fn of_names(words: &[String], errors: &mut InputErrors) -> Self {
-        let (location, mut seen) = (Location::arguments(), std::collections::HashSet::new());
-        let names = words
-            .iter()
-            .filter(|word| seen.insert(*word))
-            .filter_map(|word| errors.take(&location, TopicName::new(word)));
-        Self { topics: names.map(|name| Topic::new(name, location.clone())).collect(), ..Self::default() }
+        let location = Location::arguments();
+        let mut seen = HashSet::new();
+        let mut topics = Vec::new();
+        for word in words {
+            if !seen.insert(word) {
+                continue;
+            }
+            if let Some(name) = errors.take(&location, TopicName::new(word)) {
+                topics.push(Topic::new(name, location.clone()));
+            }
+        }
+        Self { topics, ..Self::default() }
     }
 
     pub fn names(&self) -> impl Iterator<Item = &TopicName> {
         self.topics.iter().map(|topic| &topic.name)
     }
 
-    /// Lets a small cluster meet it. A topic that already has the stated replicas and min ISR still passes.
+    /// Lowers the required replicas and min ISR to `cap`, so that a small cluster can meet the contract.
+    ///
+    /// A topic that already has the stated replicas and min ISR still passes.
     pub fn cap_replicas(&mut self, cap: usize) {
+        let limit = cap as i128;
         for topic in &mut self.topics {
             for Requirement { key, constraint, .. } in &mut topic.requirements {
                 let Constraint::Whole(range) = constraint else { continue };
-                if range.min <= cap as i128 || ![Key::Replicas, MIN_ISR].contains(key) {
+                if range.min <= limit {
                     continue;
                 }
-                let capped = range.capped(cap as i128);
-                match key {
-                    Key::Replicas => range.min = capped.min,
-                    _ => topic.uncapped_min_isr = Some(std::mem::replace(range, capped)),
+                if *key == Key::Replicas {
+                    range.min = limit;
+                    self.replica_cap = Some(cap);
+                } else if *key == MIN_ISR {
+                    topic.uncapped_min_isr = Some(*range);
+                    *range = range.capped(limit);
+                    self.replica_cap = Some(cap);
                 }
-                self.replica_cap = Some(cap);
             }
         }
     }
 }
 
 impl Topic {
-    /// The topic that one line of contract text states, if it states exactly one and has no mistake.
+    /// Parses one line of contract text. `None` if it has an error, or does not state exactly one topic.
     pub fn parse(line: &str) -> Option<Self> {
         let mut errors = InputErrors::default();
         let mut builder = ContractBuilder::new(&mut errors);
         builder.add_text(line, &Location::new(""), Medium::File);
         let [topic] = builder.finish().topics.try_into().ok()?;
-        (errors.count() == 0).then_some(topic)
+        errors.into_result(topic).ok()
     }
 
     pub fn new(name: TopicName, location: Location) -> Self {
         Self { name, location, requirements: Vec::new(), uncapped_min_isr: None }
     }
 
+    /// The index of the requirement for `key`, or as `Err` the index at which to insert one.
     fn position(&self, key: &Key) -> Result<usize, usize> {
         self.requirements.binary_search_by(|requirement| requirement.key.cmp(key))
     }
@@ -152,15 +167,18 @@ impl Topic {
 /// The topic as one line of contract text.
 impl fmt::Display for Topic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name.in_contract())?;
+        f.write_str(&quoting::quote_name(&self.name))?;
         self.requirements.iter().try_for_each(|requirement| write!(f, " {requirement}"))
     }
 }
 
+/// The requirement as contract text.
 impl fmt::Display for Requirement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let terms = self.constraint.terms().into_iter();
-        let terms = terms.map(|(operator, value)| format!("{}{operator}{}", self.key, syntax::spell_value(&value)));
-        f.write_str(&terms.collect::<Vec<_>>().join(" "))
+        let mut terms = Vec::new();
+        for term in self.constraint.terms() {
+            terms.push(format!("{}{}{}", self.key, term.operator.symbol(), quoting::quote_value(&term.value)));
+        }
+        f.write_str(&terms.join(" "))
     }
 }

@@ -1,234 +1,212 @@
-//! Typed values: reading one from the contract, and comparing it with what a broker shows.
+//! Parses a requirement's value by the type of its key.
 
 use std::collections::BTreeSet;
 
 use super::Requirement;
-use super::constraint::{Constraint, IntRange, spell_whole};
+use super::constraint::{Constraint, IntRange, Operator};
 use super::key::{Key, Kind};
-use super::number::{self, Units};
-use crate::model::{Config, Location, ValueType};
-use crate::text::{cited, did_you_mean, is_unprintable, nearest, reject_placeholder};
+use super::number::{self, NumberError, Units};
+use super::quoting::QUOTES;
+use crate::model::{Location, is_name_character};
+use crate::text::{PlaceholderError, cited, did_you_mean, is_unprintable, nearest, reject_placeholder};
 
 /// Kafka's strings have a 16-bit length.
 const MAX_VALUE_LENGTH: usize = i16::MAX as usize;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Operator {
-    Equal,
-    AtLeast,
-    AtMost,
+#[derive(Debug, thiserror::Error)]
+pub enum ValueError {
+    #[error(transparent)]
+    Placeholder(#[from] PlaceholderError),
+    #[error("{0} has no value; it goes right after the operator, with no space")]
+    Empty(Key),
+    #[error("{0} takes `=` only")]
+    EqualOnly(Key),
+    #[error("{key}: {} {reason}{}", cited(.text), comma_hint(.key, .text))]
+    Invalid { key: Key, text: String, reason: InvalidValue },
 }
 
-pub fn parse(key: &Key, operator: Operator, text: &str) -> Result<Constraint, String> {
+/// Why a text is not a value of its key's type. The message follows the cited text.
+#[derive(Debug, thiserror::Error)]
+pub enum InvalidValue {
+    #[error("is longer than Kafka's {MAX_VALUE_LENGTH} bytes")]
+    TooLong,
+    #[error(transparent)]
+    Number(#[from] NumberError),
+    #[error("is below {0}, the least that it can be")]
+    BelowMin(i64),
+    #[error("is above {0}, the most that it can be")]
+    AboveMax(i64),
+    #[error("is not a number from 0 to 1")]
+    NotARatio,
+    #[error("is not a number")]
+    NotANumber,
+    #[error("is not valid: {} is not one of {}{}", cited(.word), .choices.join(", "), choice_hint(.word, .choices))]
+    UnknownWord { word: String, choices: &'static [&'static str] },
+    #[error("has an empty item")]
+    EmptyItem,
+    #[error("has a quote inside an item")]
+    QuoteInItem,
+    #[error("may hold only A-Z a-z 0-9 . _ -")]
+    NotALabel,
+    #[error("holds a control character")]
+    ControlCharacter,
+    #[error("holds both kinds of quote")]
+    BothQuotes,
+}
+
+/// A comma in a number was probably meant to separate topics, as in `a partitions=3,b`.
+fn comma_hint(key: &Key, text: &str) -> &'static str {
+    if key.kind().is_numeric() && text.contains(',') { "; a value runs on to the next space or `;`" } else { "" }
+}
+
+fn choice_hint(word: &str, choices: &[&str]) -> String {
+    did_you_mean(nearest(word, choices.iter().copied(), 2))
+}
+
+impl Requirement {
+    /// The requirement `key=value`. `None` if a contract could not state that value.
+    pub fn exactly(key: Key, value: &str) -> Option<Self> {
+        let constraint = parse(&key, Operator::Equal, value).ok()?;
+        Some(Self { key, constraint, location: Location::new("") })
+    }
+}
+
+/// Parses what follows `key` in a requirement.
+pub fn parse(key: &Key, operator: Operator, text: &str) -> Result<Constraint, ValueError> {
     let text = text.trim();
-    reject_placeholder(text).map_err(|error| error.to_string())?;
+    reject_placeholder(text)?;
     if text.is_empty() {
-        return Err(format!("{key} has no value; it goes right after the operator, with no space"));
+        return Err(ValueError::Empty(key.clone()));
+    }
+    let takes_bounds = key.kind().is_numeric() && *key != Key::Consumers;
+    if operator != Operator::Equal && !takes_bounds {
+        return Err(ValueError::EqualOnly(key.clone()));
+    }
+    parse_by_kind(key, operator, text).map_err(|reason| ValueError::Invalid {
+        key: key.clone(),
+        text: text.to_owned(),
+        reason,
+    })
+}
+
+fn parse_by_kind(key: &Key, operator: Operator, text: &str) -> Result<Constraint, InvalidValue> {
+    if text.len() > MAX_VALUE_LENGTH {
+        return Err(InvalidValue::TooLong);
     }
     let kind = key.kind();
-    let is_number =
-        matches!(kind, Kind::Whole(..) | Kind::Retention | Kind::LocalRetention | Kind::Ratio | Kind::Vendor);
-    if operator != Operator::Equal && (!is_number || *key == Key::Consumers) {
-        return Err(format!("{key} takes `=` only"));
-    }
-    read(key, kind, operator, text).map_err(|why| {
-        let runs_on = is_number && text.contains(',');
-        let advice = if runs_on { "; a value runs on to the next space or `;`" } else { "" };
-        format!("{key}: {} {why}{advice}", cited(text))
-    })
-}
-
-fn read(key: &Key, kind: Kind, operator: Operator, text: &str) -> Result<Constraint, String> {
-    if text.len() > MAX_VALUE_LENGTH {
-        return Err(format!("is longer than Kafka's {MAX_VALUE_LENGTH} bytes"));
-    }
-    let whole = |least: i64, most: i64| match number::whole(text, Units::of(key.name()))? {
-        value if value < least.into() => Err(format!("is below {least}, the least that it can be")),
-        value if value > most.into() => Err(format!("is above {most}, the most that it can be")),
-        value => Ok(value),
-    };
-    let range = |value| {
-        Constraint::Whole(match operator {
-            Operator::Equal => IntRange::exactly(value),
-            Operator::AtLeast => IntRange::at_least(value),
-            Operator::AtMost => IntRange::at_most(value),
-        })
-    };
-    let real_range = |value| Constraint::Real {
-        min: if operator == Operator::AtMost { f64::NEG_INFINITY } else { value },
-        max: if operator == Operator::AtLeast { f64::INFINITY } else { value },
-    };
-    Ok(match kind {
-        Kind::Whole(least, most) => range(whole(least, most)?),
-        Kind::LocalRetention if operator == Operator::Equal => range(ranked(kind, whole(-2, i64::MAX)?)),
-        Kind::Retention | Kind::LocalRetention => range(ranked(kind, whole(-1, i64::MAX)?)),
-        Kind::Ratio => {
-            let ratio = real(text).filter(|ratio| (0.0..=1.0).contains(ratio));
-            real_range(ratio.ok_or("is not a number from 0 to 1")?)
+    let units = Units::of(key.name());
+    match kind {
+        Kind::Int { min, max } => {
+            let value = parse_int_within(text, units, min, max)?;
+            Ok(int_constraint(operator, value))
         }
-        Kind::Flag => Constraint::Flag(one_of(&["true", "false"], text)? == "true"),
-        Kind::OneOf(words) => Constraint::Text(one_of(words, text)?),
-        Kind::SomeOf(words) => {
-            let chosen = items(text).map(|item| one_of(words, item)).collect::<Result<_, _>>();
-            Constraint::Set(chosen?)
+        Kind::Retention | Kind::LocalRetention => {
+            // -2 is not an amount, so it cannot be a bound.
+            let min = if kind == Kind::LocalRetention && operator == Operator::Equal { -2 } else { -1 };
+            let value = parse_int_within(text, units, min, i64::MAX)?;
+            Ok(int_constraint(operator, rank(kind, value)))
         }
-        Kind::List if items(text).any(str::is_empty) => return Err("has an empty item".into()),
-        Kind::List if items(text).any(|item| item.contains(['"', '\''])) => {
-            return Err("has a quote inside an item".into());
-        }
-        Kind::List => Constraint::Set(items(text).map(free_text).collect::<Result<_, _>>()?),
-        Kind::Label if !text.chars().all(crate::model::is_name_character) => {
-            return Err("may hold only A-Z a-z 0-9 . _ -".into());
-        }
-        Kind::Label => Constraint::Text(text.to_owned()),
-        Kind::Vendor if operator == Operator::Equal => Constraint::Text(free_text(text)?),
-        Kind::Vendor => match text.parse::<i64>() {
-            Ok(value) => range(value.into()),
-            Err(_) => real_range(real(text).ok_or("is not a number")?),
+        Kind::Ratio => match parse_real(text) {
+            Some(ratio @ 0.0..=1.0) => Ok(real_constraint(operator, ratio)),
+            _ => Err(InvalidValue::NotARatio),
         },
+        Kind::Flag => {
+            let word = parse_choice(&["true", "false"], text)?;
+            Ok(Constraint::Flag(word == "true"))
+        }
+        Kind::OneOf(choices) => parse_choice(choices, text).map(Constraint::Text),
+        Kind::SomeOf(choices) => {
+            let words = list_items(text).map(|item| parse_choice(choices, item)).collect::<Result<_, _>>()?;
+            Ok(Constraint::Set(words))
+        }
+        Kind::List => parse_list(text).map(Constraint::Set),
+        Kind::Label if text.chars().all(is_name_character) => Ok(Constraint::Text(text.to_owned())),
+        Kind::Label => Err(InvalidValue::NotALabel),
+        Kind::Vendor if operator == Operator::Equal => parse_free_text(text).map(Constraint::Text),
+        Kind::Vendor => {
+            if let Ok(value) = text.parse::<i64>() {
+                return Ok(int_constraint(operator, value.into()));
+            }
+            let value = parse_real(text).ok_or(InvalidValue::NotANumber)?;
+            Ok(real_constraint(operator, value))
+        }
+    }
+}
+
+fn int_constraint(operator: Operator, value: i128) -> Constraint {
+    Constraint::Whole(match operator {
+        Operator::Equal => IntRange::exactly(value),
+        Operator::AtLeast => IntRange::at_least(value),
+        Operator::AtMost => IntRange::at_most(value),
     })
 }
 
-/// Text that the contract syntax can state, which has no escapes.
-fn free_text(text: &str) -> Result<String, String> {
+fn real_constraint(operator: Operator, value: f64) -> Constraint {
+    match operator {
+        Operator::Equal => Constraint::Real { min: value, max: value },
+        Operator::AtLeast => Constraint::Real { min: value, max: f64::INFINITY },
+        Operator::AtMost => Constraint::Real { min: f64::NEG_INFINITY, max: value },
+    }
+}
+
+fn parse_int_within(text: &str, units: Units, min: i64, max: i64) -> Result<i128, InvalidValue> {
+    let value = number::parse_int(text, units)?;
+    if value < min.into() {
+        return Err(InvalidValue::BelowMin(min));
+    }
+    if value > max.into() {
+        return Err(InvalidValue::AboveMax(max));
+    }
+    Ok(value)
+}
+
+/// Parses a finite number.
+pub fn parse_real(text: &str) -> Option<f64> {
+    let value: f64 = text.parse().ok()?;
+    // Adding zero turns -0.0 into 0.0.
+    value.is_finite().then_some(value + 0.0)
+}
+
+/// Finds `word` among `choices` in any letter case, and returns it as `choices` has it.
+fn parse_choice(choices: &'static [&'static str], word: &str) -> Result<String, InvalidValue> {
+    match choices.iter().find(|choice| choice.eq_ignore_ascii_case(word)) {
+        Some(choice) => Ok((*choice).to_owned()),
+        None => Err(InvalidValue::UnknownWord { word: word.to_owned(), choices }),
+    }
+}
+
+fn parse_list(text: &str) -> Result<BTreeSet<String>, InvalidValue> {
+    if list_items(text).any(str::is_empty) {
+        return Err(InvalidValue::EmptyItem);
+    }
+    if list_items(text).any(|item| item.contains(QUOTES)) {
+        return Err(InvalidValue::QuoteInItem);
+    }
+    list_items(text).map(parse_free_text).collect()
+}
+
+/// Accepts any text that can be written back as contract text, which has no escapes.
+fn parse_free_text(text: &str) -> Result<String, InvalidValue> {
     if text.chars().any(is_unprintable) {
-        return Err("holds a control character".into());
+        return Err(InvalidValue::ControlCharacter);
     }
     if text.contains('"') && text.contains('\'') {
-        return Err("holds both kinds of quote".into());
+        return Err(InvalidValue::BothQuotes);
     }
     Ok(text.to_owned())
 }
 
-fn one_of(words: &[&str], text: &str) -> Result<String, String> {
-    match words.iter().find(|word| word.eq_ignore_ascii_case(text)) {
-        Some(word) => Ok((*word).to_owned()),
-        None => Err(format!(
-            "is not valid: {} is not one of {}{}",
-            cited(text),
-            words.join(", "),
-            did_you_mean(nearest(text, words.iter().copied(), 2))
-        )),
-    }
+/// The items of a comma-separated list, without the spaces and quotes round them.
+pub fn list_items(list: &str) -> impl Iterator<Item = &str> {
+    list.split(',').map(|item| item.trim_matches(|c: char| c.is_whitespace() || QUOTES.contains(&c)))
 }
 
-fn items(list: &str) -> impl Iterator<Item = &str> {
-    list.split(',').map(|item| item.trim_matches(|c: char| c.is_whitespace() || c == '"' || c == '\''))
-}
-
-fn set(list: &str) -> BTreeSet<&str> {
-    items(list).filter(|item| !item.is_empty()).collect()
-}
-
-fn real(text: &str) -> Option<f64> {
-    // Adding zero turns -0.0 into 0.0.
-    text.parse::<f64>().ok().filter(|value| value.is_finite()).map(|value| value + 0.0)
-}
-
+/// The number by which `value` is compared. An unlimited retention ranks above every other.
+///
 /// Kafka takes any negative retention as unlimited.
-fn ranked(kind: Kind, value: i128) -> i128 {
+pub fn rank(kind: Kind, value: i128) -> i128 {
     match (kind, value) {
         (Kind::Retention, ..0) | (Kind::LocalRetention, -1) => IntRange::UNLIMITED,
         _ => value,
-    }
-}
-
-/// What both allow, or nothing when no value would do.
-pub fn both(key: &Key, first: &Constraint, second: &Constraint) -> Option<Constraint> {
-    use Constraint::{Real, Set, Text, Whole};
-    let joint = match (first, second) {
-        (Whole(a), Whole(b)) if *key == Key::Consumers => Whole(IntRange::exactly(a.min.max(b.min))),
-        (Set(a), Set(b)) if *key == Key::Access => Set(a | b),
-        (Whole(a), Whole(b)) => Whole(a.and(*b)),
-        (Real { min, max }, Real { min: low, max: high }) => Real { min: min.max(*low), max: max.min(*high) },
-        (Whole(range), real @ Real { .. }) | (real @ Real { .. }, Whole(range)) => {
-            let bound = |value: i128| match value {
-                i128::MIN => f64::NEG_INFINITY,
-                i128::MAX => f64::INFINITY,
-                _ => value as f64,
-            };
-            return both(key, real, &Real { min: bound(range.min), max: bound(range.max) });
-        }
-        (Text(text), other) | (other, Text(text)) if allows(key.kind(), other, text, ValueType::Other) => {
-            Text(text.clone())
-        }
-        _ if first == second => first.clone(),
-        _ => return None,
-    };
-    match joint {
-        Whole(range) if range.is_empty() => None,
-        Real { min, max } if min > max => None,
-        // As `=` would have been read, since that is how it is printed.
-        _ if key.kind() == Kind::Vendor => Some(joint.exact().map_or(joint, Text)),
-        _ => Some(joint),
-    }
-}
-
-/// Whether a config meets the requirement; nothing when the broker does not show its value.
-pub fn holds(requirement: &Requirement, configs: &[Config]) -> Option<bool> {
-    let Requirement { key, constraint, .. } = requirement;
-    let shown = |name: &str| {
-        let config = configs.iter().find(|config| config.name == name)?;
-        Some((config.value.as_deref()?, config.value_type))
-    };
-    let (actual, value_type) = shown(key.name())?;
-    let is_bound = matches!(constraint, Constraint::Whole(range) if range.min != range.max);
-    if let Some(fallback) = key.fallback().filter(|_| is_bound && actual == "-2") {
-        return Some(allows(Kind::Retention, constraint, shown(fallback)?.0, value_type));
-    }
-    Some(allows(key.kind(), constraint, actual, value_type))
-}
-
-fn allows(kind: Kind, constraint: &Constraint, actual: &str, value_type: ValueType) -> bool {
-    let actual = actual.trim();
-    match constraint {
-        Constraint::Whole(range) => match actual.parse::<i64>() {
-            Ok(value) => range.contains(ranked(kind, value.into())),
-            Err(_) => real(actual)
-                .is_some_and(|value| kind == Kind::Vendor && (range.min as f64..=range.max as f64).contains(&value)),
-        },
-        Constraint::Real { min, max } => real(actual).is_some_and(|value| (*min..=*max).contains(&value)),
-        Constraint::Flag(flag) => actual.eq_ignore_ascii_case(&flag.to_string()),
-        Constraint::Set(wanted) => wanted.iter().eq(set(actual)),
-        Constraint::Text(wanted) if wanted == actual => true,
-        Constraint::Text(wanted) => match value_type {
-            ValueType::Boolean => wanted.eq_ignore_ascii_case(actual),
-            ValueType::Whole => number::whole(wanted, Units::None).is_ok_and(|n| actual.parse() == Ok(n)),
-            ValueType::Double => real(wanted).is_some_and(|value| real(actual) == Some(value)),
-            ValueType::List => set(wanted) == set(actual),
-            ValueType::Other => false,
-        },
-    }
-}
-
-impl Key {
-    /// Whether this change of value lets a broker discard records that it would have kept.
-    pub fn discards_data(&self, from: &str, to: &str) -> bool {
-        let rank = |text: &str| text.trim().parse().ok().map(|value| ranked(Kind::Retention, value));
-        match self.kind() {
-            Kind::Retention => rank(to) < rank(from),
-            Kind::SomeOf(_) => !set(to).is_subset(&set(from)),
-            _ => false,
-        }
-    }
-}
-
-impl Requirement {
-    /// Nothing when a contract could not state that value.
-    pub fn exactly(key: Key, value: &str) -> Option<Self> {
-        Some(Self { constraint: parse(&key, Operator::Equal, value).ok()?, key, location: Location::new("") })
-    }
-
-    /// The allowed value that lies nearest to `actual`, as a broker takes it. With no value to go
-    /// by, the lower bound if there is one.
-    pub fn nearest_value(&self, actual: Option<&str>) -> String {
-        let actual = actual.map(str::trim);
-        match (&self.constraint, actual.and_then(|text| text.parse::<i64>().ok()), actual.and_then(real)) {
-            (Constraint::Whole(range), Some(value), _) if value != -2 => {
-                spell_whole(ranked(self.key.kind(), value.into()).clamp(range.min, range.max))
-            }
-            (Constraint::Real { min, max }, _, Some(value)) => format!("{:?}", value.clamp(*min, *max)),
-            (constraint, ..) => constraint.terms().into_iter().next().map(|(_, value)| value).unwrap_or_default(),
-        }
     }
 }

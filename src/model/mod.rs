@@ -25,4 +25,4 @@ pub use exit::Exit;
 pub use input_error::{InputError, InputErrors, Location};
 pub use mode::{Capability, MayValidate, MayWrite, Mode};
 pub use security_error::{AuthError, CredentialSlip, TlsError};
-pub use topic_name::{TopicName, collision_form, is_name_character};
+pub use topic_name::{TopicName, TopicNameError, collision_form, is_name_character};

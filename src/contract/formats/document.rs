@@ -1,0 +1,177 @@
+//! What the reader of a YAML format works with: the document, the sink for its topics, and the errors.
+
+use super::yaml::{AtLine, Field, Mapping, Value, YamlError};
+use crate::contract::builder::{ContractBuilder, Target};
+use crate::contract::constraint::Operator;
+use crate::contract::key::{Key, KeyError};
+use crate::model::{Location, TopicName};
+use crate::text::{cited, did_you_mean, nearest};
+
+/// The `kind` that most operators give a topic.
+pub const KAFKA_TOPIC: &str = "KafkaTopic";
+/// How many unknown fields of one mapping are reported.
+const MAX_UNKNOWN_FIELDS: usize = 10;
+
+/// The reader of one format.
+pub struct Reader {
+    /// Whether a document is in this format.
+    pub accepts: fn(&Document<'_, '_>) -> bool,
+    /// Gives the document's topics to the sink. An error ends this document only.
+    pub read: fn(&Document<'_, '_>, &mut Sink<'_, '_>) -> ReadResult,
+}
+
+/// A mapping at the top of a file, or an item of a list there.
+pub struct Document<'n, 'a> {
+    pub line: usize,
+    /// `None` if it is not a Kubernetes resource.
+    pub kind: Option<&'n str>,
+    pub root: Mapping<'n, 'a>,
+}
+
+impl Document<'_, '_> {
+    /// The part of `apiVersion` before the `/`. `None` if there is no such part.
+    pub fn api_group(&self) -> Option<&str> {
+        let api_version = self.root.get("apiVersion")?.scalar().ok()?;
+        let (group, _) = api_version.split_once('/')?;
+        Some(group)
+    }
+}
+
+pub type ReadResult<T = ()> = Result<T, AtLine<DocumentError>>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum DocumentError {
+    #[error(transparent)]
+    Yaml(YamlError),
+    #[error("is an unrendered template: run `helm template` first")]
+    UnrenderedTemplate,
+    #[error("has a no-break space, which YAML does not take as a space")]
+    NoBreakSpace,
+    #[error(
+        "is YAML with no `kind`, so not a Kubernetes resource. Give Strimzi KafkaTopic resources, or contract text \
+         such as `orders:6:3`"
+    )]
+    NoKind,
+    #[error("kind {} is not read: only Strimzi's {KAFKA_TOPIC} is", cited(.0))]
+    UnknownKind(String),
+    #[error("a {KAFKA_TOPIC} has no apiVersion")]
+    NoApiVersion,
+    #[error("this {KAFKA_TOPIC} is of {}; only that of kafka.strimzi.io is read", cited(.0))]
+    UnknownApiVersion(String),
+    #[error("a {KAFKA_TOPIC} stands inside another resource, where it is not read; give it as a document of its own")]
+    HiddenTopic,
+    #[error("a {kind} has no metadata.name or {name_field}")]
+    NoName { kind: &'static str, name_field: &'static str },
+    #[error("{parent} has no field {}{}; check its indentation", cited(.key), did_you_mean(*.suggestion))]
+    UnknownField { parent: &'static str, key: String, suggestion: Option<&'static str> },
+    #[error("{} is inside {parent}; check its indentation", cited(.key))]
+    MisplacedField { parent: String, key: String },
+    #[error("{} is octal to Kubernetes; drop the leading zero", cited(.0))]
+    Octal(String),
+}
+
+impl DocumentError {
+    pub fn at(self, line: usize) -> AtLine<Self> {
+        AtLine { line, error: self }
+    }
+}
+
+impl From<AtLine<YamlError>> for AtLine<DocumentError> {
+    fn from(AtLine { line, error }: AtLine<YamlError>) -> Self {
+        DocumentError::Yaml(error).at(line)
+    }
+}
+
+/// Takes the topics, requirements and errors of one YAML file into the contract.
+pub struct Sink<'s, 'm> {
+    builder: &'s mut ContractBuilder<'m>,
+    source: &'s Location,
+    /// The whole file.
+    text: &'s str,
+}
+
+impl<'s, 'm> Sink<'s, 'm> {
+    pub fn new(builder: &'s mut ContractBuilder<'m>, source: &'s Location, text: &'s str) -> Self {
+        Self { builder, source, text }
+    }
+
+    pub fn is_abandoned(&self) -> bool {
+        self.builder.is_abandoned()
+    }
+
+    /// Adds the topic that `name` names.
+    pub fn add_topic(&mut self, name: &Field<'_, '_>) -> ReadResult<Target> {
+        let location = self.source.at_line(name.line);
+        let name = TopicName::new(name.scalar()?);
+        Ok(self.builder.add_topic(name, &location))
+    }
+
+    /// Requires `key` to equal the value of `field`.
+    pub fn add_requirement(&mut self, topic: Target, key: Result<Key, KeyError>, field: &Field<'_, '_>) {
+        if self.is_abandoned() {
+            return;
+        }
+        let location = self.source.at_line(field.line);
+        match requirement_value(field) {
+            Ok(value) => self.builder.add_requirement(topic, key, Operator::Equal, &value, &location),
+            Err(error) => self.reject(error),
+        }
+    }
+
+    /// Records an error. A template or a no-break space near it is reported in its place.
+    pub fn reject(&mut self, error: AtLine<DocumentError>) {
+        let AtLine { line, error } = underlying_error(self.text, error.line).unwrap_or(error);
+        self.builder.errors.add(&self.source.at_line(line), error);
+    }
+
+    /// Records an error for each field that is not in `known`. `parent` is the mapping's name in the message.
+    pub fn reject_unknown_fields(&mut self, mapping: &Mapping<'_, '_>, known: &[&'static str], parent: &'static str) {
+        let unknown = mapping.fields().iter().filter(|field| !known.contains(&field.key));
+        for field in unknown.take(MAX_UNKNOWN_FIELDS) {
+            let suggestion = nearest(field.key, known.iter().copied(), 2);
+            let error = DocumentError::UnknownField { parent, key: field.key.to_owned(), suggestion };
+            self.reject(error.at(field.line));
+        }
+    }
+}
+
+/// Looks for a template or a no-break space on `error_line` and the lines beside it.
+///
+/// YAML reads both as something else, so the error that they lead to would not name the real cause.
+fn underlying_error(text: &str, error_line: usize) -> Option<AtLine<DocumentError>> {
+    let numbered_lines = (1..).zip(text.lines());
+    for (number, line) in numbered_lines.skip(error_line.saturating_sub(2)).take(3) {
+        let code = line.split('#').next().unwrap_or_default();
+        if code.contains("{{") {
+            return Some(DocumentError::UnrenderedTemplate.at(number));
+        }
+        if code.contains('\u{a0}') {
+            return Some(DocumentError::NoBreakSpace.at(number));
+        }
+    }
+    None
+}
+
+/// A field's value as contract text has it. A list is joined with commas.
+fn requirement_value(field: &Field<'_, '_>) -> ReadResult<String> {
+    match &field.node.value {
+        Value::List(nodes) if !nodes.is_empty() => {
+            let mut items = Vec::new();
+            for node in nodes.iter() {
+                let item = Field { node, ..*field };
+                items.push(item.scalar()?);
+            }
+            Ok(items.join(","))
+        }
+        Value::Plain(text) if is_octal(text) => Err(DocumentError::Octal(text.to_string()).at(field.line)),
+        _ => Ok(field.scalar()?.to_owned()),
+    }
+}
+
+/// Whether YAML 1.1 would read another number than YAML 1.2 does.
+fn is_octal(text: &str) -> bool {
+    let digits = text.trim_start_matches(['+', '-']).replace('_', "");
+    digits.starts_with('0')
+        && digits.trim_start_matches('0').len() > 1
+        && digits.bytes().all(|byte| matches!(byte, b'0'..=b'7'))
+}

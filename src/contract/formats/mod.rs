@@ -1,0 +1,88 @@
+//! The formats that a contract can be written in, and how one is told from another.
+//!
+//! To add a format that is YAML or JSON, write a `Reader` in a file of its own and list it in `READERS`.
+
+mod document;
+mod strimzi;
+#[cfg(test)]
+mod tests;
+mod text;
+mod walker;
+pub mod yaml;
+
+use super::ContractBuilder;
+use crate::model::Location;
+use document::{KAFKA_TOPIC, Reader};
+
+/// The readers of YAML documents. The first that accepts a document reads it.
+const READERS: &[Reader] = &[strimzi::READER];
+
+const BYTE_ORDER_MARK: char = '\u{feff}';
+/// DOS ends a file with it.
+const CTRL_Z: char = '\u{1a}';
+
+/// Where a contract was written, which decides what it may hold.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Medium {
+    /// An environment variable: contract text, with no comments.
+    Variable,
+    /// A file: contract text with comments, YAML or JSON.
+    File,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum FormatError {
+    #[error("begins with a Markdown fence or a `//` comment; remove it, and use `#` for comments")]
+    ForeignMarkup,
+    #[error("holds a manifest; mount it as a file, and name that in PREFLIGHT_TOPICS_FILE")]
+    ManifestInVariable,
+}
+
+impl ContractBuilder<'_> {
+    /// Adds the topics of one variable or file, in whichever format it is.
+    pub fn add(&mut self, content: &str, source: &Location, medium: Medium) {
+        match medium {
+            Medium::Variable => self.add_variable(content, source),
+            Medium::File => self.add_file(content, source),
+        }
+    }
+
+    fn add_variable(&mut self, content: &str, source: &Location) {
+        if is_yaml(content) && content.contains(KAFKA_TOPIC) {
+            self.errors.add(source, FormatError::ManifestInVariable);
+        } else {
+            self.add_text(content, source, Medium::Variable);
+        }
+    }
+
+    fn add_file(&mut self, content: &str, source: &Location) {
+        let stripped = yaml::strip_marks(content);
+        if is_yaml(&stripped) {
+            walker::walk(&stripped, source, READERS, self);
+        } else if stripped.starts_with("```") || stripped.starts_with("//") {
+            self.errors.add(&source.at_line(1), FormatError::ForeignMarkup);
+        } else {
+            self.add_text(&text::blank_marks(content), source, Medium::File);
+        }
+    }
+}
+
+/// Whether `content` is YAML or JSON, judged by its first line that is not a comment.
+fn is_yaml(content: &str) -> bool {
+    let mut lines = content.split(['\n', '\r']).map(str::trim).filter(|line| !line.is_empty());
+    let Some(first) = lines.find(|line| !line.starts_with('#')) else { return false };
+    if first == "[" {
+        return lines.next().is_some_and(|line| line.starts_with('{'));
+    }
+    let is_document_marker = first.split_whitespace().next() == Some("---");
+    let is_directive = first.starts_with('%');
+    let item = first.trim_start_matches(['-', '[', ' ', '\t']);
+    is_document_marker || is_directive || item.starts_with('{') || starts_with_yaml_key(item)
+}
+
+/// Whether `line` begins like `key: value`. In contract text, no space follows a name's colon.
+fn starts_with_yaml_key(line: &str) -> bool {
+    let Some((key, rest)) = line.split_once(':') else { return false };
+    let is_one_word = !key.trim_end().contains([' ', '=', '#', ',']);
+    is_one_word && (rest.is_empty() || rest.starts_with(char::is_whitespace))
+}

@@ -1,0 +1,359 @@
+//! Contract text, such as `orders partitions>=6 retention.ms=7d` or `orders:6:3`.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+
+use super::{BYTE_ORDER_MARK, CTRL_Z, Medium};
+use crate::contract::builder::{ContractBuilder, Target};
+use crate::contract::constraint::Operator;
+use crate::contract::key::{Key, POLICIES};
+use crate::contract::number::{self, Units};
+use crate::contract::quoting::{Ambiguity, OPERATOR_CHARACTERS, QUOTES, VALUE_OPENERS, ends_value};
+use crate::model::{Location, TopicName, TopicNameError};
+use crate::text::{cited, nearest, placeholder_length};
+
+#[derive(Debug, thiserror::Error)]
+enum SyntaxError {
+    #[error(transparent)]
+    TopicName(#[from] TopicNameError),
+    #[error("{} {ambiguity}. If it is a topic, put it in quotes", cited(.word))]
+    AmbiguousName { word: String, ambiguity: Ambiguity },
+    #[error("`#` starts a comment only in a file: in a variable, YAML folding could put every later topic behind it")]
+    CommentInVariable,
+    #[error("{} holds more than one topic; give each its own quotes", cited(.0))]
+    SeveralTopicsInQuotes(String),
+    #[error("`{0}` is not closed on its line")]
+    Unclosed(String),
+    #[error("{} follows the closing `{close}` with no space", cited(.text))]
+    TextAfterClose { text: String, close: String },
+    #[error("{} does not fit name:partitions[:replicas[:min ISR or cleanup policy]]", cited(.0))]
+    ShortForm(String),
+    #[error("{} has no key right before it; write key=value with no spaces", cited(.0))]
+    NoKey(String),
+    #[error("{} after {} is not one of =, >= and <=", cited(.symbol), cited(.key))]
+    UnknownOperator { key: String, symbol: String },
+    #[error("{} belongs to no topic: a name comes first, and `;` or an unindented line ends the topic before", cited(.0))]
+    NoTopic(String),
+    #[error("`{0}` is not a requirement; defaults look like `replicas=3 min.isr=2`")]
+    TopicInDefaults(TopicName),
+}
+
+impl ContractBuilder<'_> {
+    /// Adds the topics of contract text.
+    pub(in crate::contract) fn add_text(&mut self, text: &str, source: &Location, medium: Medium) {
+        let mut target = None;
+        for (location, statement) in statements(text, source, medium) {
+            match statement {
+                Statement::Topic(name) => target = Some(self.add_topic(name, &location)),
+                Statement::EndOfTopic => target = None,
+                Statement::Error(error) => self.errors.add(&location, error),
+                Statement::Requirement { key, operator, value } => match target {
+                    Some(target) => self.add_requirement(target, Key::parse(key), operator, value, &location),
+                    None => self.errors.add(&location, SyntaxError::NoTopic(key.to_owned())),
+                },
+            }
+            if self.is_abandoned() {
+                return;
+            }
+        }
+    }
+
+    /// Adds requirements for every topic that does not state the same key itself.
+    pub fn add_defaults(&mut self, text: &str, source: &Location) {
+        for (location, statement) in statements(text, source, Medium::Variable) {
+            match statement {
+                Statement::EndOfTopic => {}
+                Statement::Topic(Err(error)) | Statement::Error(error) => self.errors.add(&location, error),
+                Statement::Topic(Ok(name)) => self.errors.add(&location, SyntaxError::TopicInDefaults(name)),
+                Statement::Requirement { key, operator, value } => {
+                    self.add_requirement(Target::Defaults, Key::parse(key), operator, value, &location);
+                }
+            }
+        }
+    }
+}
+
+/// Turns a file's byte-order marks and Ctrl-Z characters into spaces.
+///
+/// At the start of a line they are dropped, because a space there would indent the line.
+pub(super) fn blank_marks(text: &str) -> Cow<'_, str> {
+    const MARKS: [char; 2] = [BYTE_ORDER_MARK, CTRL_Z];
+    if !text.contains(MARKS) {
+        return Cow::Borrowed(text);
+    }
+    let lines = text.split_inclusive(is_line_end);
+    lines.map(|line| line.trim_start_matches(MARKS).replace(MARKS, " ")).collect()
+}
+
+enum Statement<'a> {
+    /// The start of a topic. An invalid name starts one too, so that its requirements add no false errors.
+    Topic(Result<TopicName, SyntaxError>),
+    Requirement {
+        key: &'a str,
+        operator: Operator,
+        value: &'a str,
+    },
+    /// A `;` or an unindented line.
+    EndOfTopic,
+    Error(SyntaxError),
+}
+
+/// Scans `text` into statements. A variable of one line has no line number in its locations.
+fn statements<'a>(
+    text: &'a str,
+    source: &'a Location,
+    medium: Medium,
+) -> impl Iterator<Item = (Location, Statement<'a>)> {
+    let text = text.trim_start_matches(BYTE_ORDER_MARK);
+    let has_lines = medium == Medium::File || text.trim().contains(is_line_end);
+    let mut scanner = Scanner { rest: text, line: 1, medium, lacks_unit: false, ready: VecDeque::new() };
+    scanner.strip_wrapping();
+    std::iter::from_fn(move || {
+        while scanner.ready.is_empty() && !scanner.rest.is_empty() {
+            scanner.step();
+        }
+        let statement = scanner.ready.pop_front()?;
+        let location = if has_lines { source.at_line(scanner.line) } else { source.clone() };
+        Some((location, statement))
+    })
+}
+
+fn ends_word(c: char) -> bool {
+    ends_value(c) || c == ','
+}
+
+fn is_line_end(c: char) -> bool {
+    c == '\n' || c == '\r'
+}
+
+struct Scanner<'a> {
+    rest: &'a str,
+    line: usize,
+    medium: Medium,
+    /// Whether the last thing on this line was a bare number for a key that takes units.
+    lacks_unit: bool,
+    /// Statements that are scanned and not yet handed out.
+    ready: VecDeque<Statement<'a>>,
+}
+
+impl<'a> Scanner<'a> {
+    /// Strips what wraps the whole text: the quotes that an env file kept, and the brackets of a pasted list.
+    fn strip_wrapping(&mut self) {
+        for (open, close) in [('"', '"'), ('\'', '\''), ('[', ']')] {
+            let whole = self.rest.trim();
+            let Some(inner) = whole.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)) else {
+                continue;
+            };
+            let is_one_quoted_name = open == close && TopicName::new(inner).is_ok();
+            let is_several_quoted = open == close && inner.contains(open);
+            if !is_one_quoted_name && !is_several_quoted {
+                let before = self.rest.split(open).next().unwrap_or_default();
+                self.line += before.matches('\n').count();
+                self.rest = inner;
+            }
+        }
+    }
+
+    /// Consumes `prefix` if it comes next, and returns whether it did.
+    fn eat(&mut self, prefix: &str) -> bool {
+        let Some(rest) = self.rest.strip_prefix(prefix) else { return false };
+        self.rest = rest;
+        true
+    }
+
+    /// Consumes the text before the first `is_end`. A placeholder is taken whole, so that it is one error.
+    fn take_until(&mut self, is_end: impl Fn(char) -> bool) -> &'a str {
+        let mut length = 0;
+        while let Some(c) = self.rest[length..].chars().next()
+            && !is_end(c)
+        {
+            length += placeholder_length(&self.rest[length..]).unwrap_or(c.len_utf8());
+        }
+        let (taken, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        taken
+    }
+
+    fn skip_line(&mut self) {
+        self.rest = self.rest.trim_start_matches(|c| !is_line_end(c));
+    }
+
+    fn reject(&mut self, error: SyntaxError) {
+        self.ready.push_back(Statement::Error(error));
+    }
+
+    fn require_equal(&mut self, key: &'a str, value: &'a str) {
+        self.ready.push_back(Statement::Requirement { key, operator: Operator::Equal, value });
+    }
+
+    /// Consumes one separator, comment, topic or requirement.
+    fn step(&mut self) {
+        if self.eat("\r\n") || self.eat("\n") || self.eat("\r") {
+            self.line += 1;
+            self.lacks_unit = false;
+            if self.rest.starts_with(|c: char| !c.is_whitespace() && c != '#') {
+                self.ready.push_back(Statement::EndOfTopic);
+            }
+        } else if self.eat(";") {
+            self.lacks_unit = false;
+            self.ready.push_back(Statement::EndOfTopic);
+        } else if self.eat(",") {
+            self.lacks_unit = false;
+        } else if self.eat("#") {
+            self.skip_line();
+            if self.medium == Medium::Variable {
+                self.reject(SyntaxError::CommentInVariable);
+            }
+        } else if self.rest.starts_with(char::is_whitespace) {
+            self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() && !is_line_end(c));
+        } else {
+            self.word();
+        }
+    }
+
+    /// Consumes a topic or a requirement.
+    fn word(&mut self) {
+        let follows_bare_number = std::mem::take(&mut self.lacks_unit);
+        if self.rest.starts_with(QUOTES) {
+            self.quoted_topic();
+            return;
+        }
+        let word = self.take_until(|c| ends_word(c) || c == ':' || OPERATOR_CHARACTERS.contains(&c));
+        if self.rest.starts_with(OPERATOR_CHARACTERS) {
+            self.requirement(word);
+        } else {
+            self.topic(bare_name(word, follows_bare_number));
+        }
+    }
+
+    fn quoted_topic(&mut self) {
+        match self.enclosed(&[':']) {
+            Ok(item) if item.contains(':') && !item.contains(ends_value) => self.quoted_short_form(item),
+            Ok(name) => self.topic(quoted_name(name)),
+            Err(error) => self.topic(Err(error)),
+        }
+    }
+
+    /// Scans an item of a pasted list, such as `["a:1:1", "b:2:1"]`.
+    fn quoted_short_form(&mut self, item: &'a str) {
+        let (name, fields) = item.split_at(item.find(':').unwrap_or(0));
+        let after_item = self.rest;
+        self.rest = fields;
+        self.topic(quoted_name(name));
+        if !self.rest.is_empty() {
+            self.reject(SyntaxError::SeveralTopicsInQuotes(item.to_owned()));
+        }
+        self.rest = after_item;
+    }
+
+    /// Consumes the quotes or brackets that open here, and returns the text inside.
+    ///
+    /// A separator or one of `followers` must come next.
+    fn enclosed(&mut self, followers: &[char]) -> Result<&'a str, SyntaxError> {
+        let (open, after_open) = self.rest.split_at(1);
+        let close = if open == "[" { "]" } else { open };
+        let end = after_open.find(|c| is_line_end(c) || close.starts_with(c)).unwrap_or(after_open.len());
+        let (inside, from_close) = after_open.split_at(end);
+        let Some(after_close) = from_close.strip_prefix(close) else {
+            self.skip_line();
+            return Err(SyntaxError::Unclosed(open.to_owned()));
+        };
+        self.rest = after_close;
+        if self.rest.starts_with(|c| !ends_word(c) && !followers.contains(&c)) {
+            let text = self.take_until(ends_word).to_owned();
+            return Err(SyntaxError::TextAfterClose { text, close: close.to_owned() });
+        }
+        Ok(inside)
+    }
+
+    /// Starts a topic, and consumes the `:6:3:2` of the short form if it follows.
+    fn topic(&mut self, name: Result<TopicName, SyntaxError>) {
+        let has_valid_name = name.is_ok();
+        self.ready.push_back(Statement::Topic(name));
+        if !self.eat(":") {
+            return;
+        }
+        let start = self.rest;
+        let short_form = self.take_until(ends_word);
+        let fields: Vec<_> = short_form.splitn(4, ':').collect();
+        if fields.len() > 3 || fields.contains(&"") {
+            if has_valid_name {
+                self.reject(SyntaxError::ShortForm(format!(":{short_form}")));
+            }
+            return;
+        }
+        for (key, field) in ["partitions", "replicas"].into_iter().zip(&fields) {
+            self.require_equal(key, field);
+        }
+        let Some(third) = fields.get(2) else { return };
+        if third.starts_with(char::is_alphabetic) {
+            let begin = short_form.len() - third.len();
+            self.take_further_policies();
+            let end = start.len() - self.rest.len();
+            self.require_equal("cleanup.policy", &start[begin..end]);
+        } else {
+            self.require_equal("min.isr", third);
+        }
+    }
+
+    /// Consumes the `,delete` of `a:1:1:compact,delete`.
+    ///
+    /// After `a:1:1:compact`, a comma leads either to another policy or to another topic. A near
+    /// miss of a policy is taken as one, so that a typo is a bad value and never an extra topic.
+    fn take_further_policies(&mut self) {
+        while let Some(after) = self.rest.strip_prefix(',') {
+            let word = after.split(ends_word).next().unwrap_or_default();
+            if word.contains(':') || nearest(&word.to_ascii_lowercase(), POLICIES.iter().copied(), 2).is_none() {
+                return;
+            }
+            self.rest = &after[word.len()..];
+        }
+    }
+
+    /// Consumes the operator and the value that follow `key`.
+    fn requirement(&mut self, key: &'a str) {
+        let symbol = self.take_until(|c| !OPERATOR_CHARACTERS.contains(&c));
+        let value = self.value(key);
+        if key.is_empty() {
+            self.reject(SyntaxError::NoKey(symbol.to_owned()));
+            return;
+        }
+        let operator = match symbol {
+            "=" => Operator::Equal,
+            ">=" => Operator::AtLeast,
+            "<=" => Operator::AtMost,
+            _ => {
+                self.reject(SyntaxError::UnknownOperator { key: key.to_owned(), symbol: symbol.to_owned() });
+                return;
+            }
+        };
+        match value {
+            Ok(value) => self.ready.push_back(Statement::Requirement { key, operator, value }),
+            Err(error) => self.reject(error),
+        }
+    }
+
+    fn value(&mut self, key: &str) -> Result<&'a str, SyntaxError> {
+        if self.rest.starts_with(VALUE_OPENERS) {
+            return self.enclosed(&[]);
+        }
+        let value = self.take_until(ends_value);
+        self.lacks_unit = Units::of(key) != Units::None && value.ends_with(|c: char| c.is_ascii_digit());
+        Ok(value.strip_suffix(',').unwrap_or(value))
+    }
+}
+
+fn quoted_name(text: &str) -> Result<TopicName, SyntaxError> {
+    Ok(TopicName::new(text)?)
+}
+
+/// Parses a name with no quotes, which must not look like anything else.
+fn bare_name(word: &str, follows_bare_number: bool) -> Result<TopicName, SyntaxError> {
+    let name = TopicName::new(word)?;
+    let ambiguity = match Ambiguity::of(word) {
+        Some(ambiguity) => ambiguity,
+        None if follows_bare_number && number::is_unit(word) => Ambiguity::Unit,
+        None => return Ok(name),
+    };
+    Err(SyntaxError::AmbiguousName { word: word.to_owned(), ambiguity })
+}

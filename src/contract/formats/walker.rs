@@ -1,0 +1,129 @@
+//! Walks the documents of a YAML file, and hands each to the reader of its format.
+//!
+//! A resource that no reader accepts is passed over, unless it could be a topic or hold one.
+
+use std::ops::ControlFlow;
+
+use super::document::{Document, DocumentError, KAFKA_TOPIC, ReadResult, Reader, Sink};
+use super::yaml::{self, Field, Node, Value};
+use crate::contract::ContractBuilder;
+use crate::model::Location;
+use crate::text::nearest;
+
+/// Adds the topics of every document in `text` to `builder`.
+pub fn walk(text: &str, source: &Location, readers: &[Reader], builder: &mut ContractBuilder<'_>) {
+    let mut walker = Walker { readers, sink: Sink::new(builder, source, text) };
+    let parsed = yaml::each_document(text, |node| {
+        walker.visit(node);
+        if walker.sink.is_abandoned() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    });
+    if let Err(error) = parsed
+        && !walker.sink.is_abandoned()
+    {
+        walker.sink.reject(error.into());
+    }
+}
+
+struct Walker<'w, 'm> {
+    readers: &'w [Reader],
+    sink: Sink<'w, 'm>,
+}
+
+impl Walker<'_, '_> {
+    /// Reads a document or a list of documents, and records any error.
+    fn visit(&mut self, node: &Node<'_>) {
+        if self.sink.is_abandoned() {
+            return;
+        }
+        match &node.value {
+            Value::Null => {}
+            Value::List(items) => items.iter().for_each(|item| self.visit(item)),
+            Value::Map(_) => {
+                if let Err(error) = self.read_document(node) {
+                    self.sink.reject(error);
+                }
+            }
+            Value::Plain(_) | Value::Quoted(_) | Value::Tagged => self.sink.reject(DocumentError::NoKind.at(node.line)),
+        }
+    }
+
+    fn read_document(&mut self, node: &Node<'_>) -> ReadResult {
+        let root = node.mapping()?;
+        let kind = root.get("kind").map(Field::scalar).transpose()?;
+        let document = Document { line: node.line, kind, root };
+        if let Some(reader) = self.readers.iter().find(|reader| (reader.accepts)(&document)) {
+            return (reader.read)(&document, &mut self.sink);
+        }
+        if is_list(&document) {
+            return self.read_list(&document);
+        }
+        reject_unless_other_resource(&document)?;
+        reject_hidden_topics(node)
+    }
+
+    fn read_list(&mut self, list: &Document<'_, '_>) -> ReadResult {
+        for field in list.root.fields() {
+            if field.key == "items" {
+                self.visit(field.node);
+            } else {
+                reject_hidden_topics(field.node)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether it is a `List`, a `KafkaTopicList` or the like, as `kubectl get` prints.
+fn is_list(document: &Document<'_, '_>) -> bool {
+    document.kind.is_some_and(|kind| kind.ends_with("List")) && document.root.get("items").is_some()
+}
+
+/// Rejects a document that no reader accepts, unless it is a Kubernetes resource and clearly not a topic.
+fn reject_unless_other_resource(document: &Document<'_, '_>) -> ReadResult {
+    let kind_field = document.root.get("kind").ok_or(DocumentError::NoKind.at(document.line))?;
+    let kind = kind_field.scalar()?;
+    if kind == KAFKA_TOPIC {
+        let api_version = document.root.get("apiVersion").ok_or(DocumentError::NoApiVersion.at(document.line))?;
+        return Err(DocumentError::UnknownApiVersion(api_version.scalar()?.to_owned()).at(api_version.line));
+    }
+    if is_named_like_topic(kind) || has_partitions(document) {
+        return Err(DocumentError::UnknownKind(kind.to_owned()).at(kind_field.line));
+    }
+    Ok(())
+}
+
+fn is_named_like_topic(kind: &str) -> bool {
+    let kind = kind.to_ascii_lowercase();
+    kind.ends_with("topic") || kind.ends_with("topics") || nearest(&kind, ["kafkatopic"], 2).is_some()
+}
+
+fn has_partitions(document: &Document<'_, '_>) -> bool {
+    document.root.mapping("spec").is_ok_and(|spec| spec.get("partitions").is_some())
+}
+
+/// Rejects a topic inside another resource: in a template's objects, a ConfigMap's text or a patch.
+fn reject_hidden_topics(node: &Node<'_>) -> ReadResult {
+    let is_topic = match &node.value {
+        Value::Map(children) => is_topic_mapping(children),
+        _ => node.text().is_some_and(holds_topic_manifest),
+    };
+    if is_topic {
+        return Err(DocumentError::HiddenTopic.at(node.line));
+    }
+    node.children().iter().try_for_each(reject_hidden_topics)
+}
+
+/// Whether a mapping is a topic resource. One with neither `metadata` nor `spec` only refers to a topic.
+fn is_topic_mapping(children: &[Node<'_>]) -> bool {
+    let (pairs, _) = children.as_chunks();
+    let has_kind = pairs.iter().any(|[key, value]| key.text() == Some("kind") && value.text() == Some(KAFKA_TOPIC));
+    let has_body = pairs.iter().any(|[key, _]| matches!(key.text(), Some("metadata" | "spec")));
+    has_kind && has_body
+}
+
+/// Whether a scalar has `metadata` and `kind: KafkaTopic` in it, as YAML or JSON.
+fn holds_topic_manifest(text: &str) -> bool {
+    let is_punctuation = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | ':');
+    let follows_kind = |start: usize| text[..start].trim_end_matches(is_punctuation).ends_with("kind");
+    text.contains("metadata") && text.match_indices(KAFKA_TOPIC).any(|(start, _)| follows_kind(start))
+}

@@ -4,7 +4,7 @@
 //! Here the first source that is set up decides.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
@@ -19,9 +19,10 @@ use reqsign_core::{Context, Error, FileRead, HttpSend, ProvideCredential, Static
 use super::tokens::no_token;
 use super::{Secret, error_word, msk};
 use crate::model::ErrorKind;
+use crate::transport::files::FileError;
 use crate::transport::{Timeouts, http};
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Aws {
     pub region: String,
     /// A profile that the JAAS line names. It comes before every other source.
@@ -38,7 +39,7 @@ impl Aws {
         const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
         let Some(credential) = self.credential(timeouts).await? else {
             let why = "no variable, web identity, profile, container or instance gives credentials";
-            return Err(no_token(why).of_token_service("AWS"));
+            return Err(no_token(why).at_token_service("AWS"));
         };
         let now = SystemTime::now();
         let left = credential.expires_in.map(|end| end.as_system_time().duration_since(now).unwrap_or_default());
@@ -85,17 +86,17 @@ struct Chain {
 impl Chain {
     async fn ask(&self, source: &str, provider: impl ProvideCredential<Credential = Credential>) -> Found {
         let found = provider.provide_credential(&self.context).await;
-        found.map_err(|error| self.outside.explain(&error).of_token_service(source))
+        found.map_err(|error| self.outside.explain(&error).at_token_service(source))
     }
 
     async fn profile(&self) -> Found {
         const SOURCE: &str = "the AWS profile";
         const UNSUPPORTED: [&str; 4] = ["role_arn", "credential_process", "sso_session", "sso_start_url"];
-        let refuse = |why: &str| no_token(why).of_token_service(SOURCE);
+        let refuse = |why: &str| no_token(why).at_token_service(SOURCE);
         let profile =
             SharedConfig::new().load(&self.context).await.map_err(|_| refuse("its files cannot be parsed"))?;
         if let Some(Err(unreadable)) = self.outside.take() {
-            return Err(unreadable.of_token_service(SOURCE));
+            return Err(unreadable.at_token_service(SOURCE));
         }
         if let Some(key) = UNSUPPORTED.into_iter().find(|key| profile.get(key).is_some()) {
             return Err(refuse(&format!("it uses {key}, which is not supported")));
@@ -140,12 +141,16 @@ impl Outside {
 
 impl FileRead for Outside {
     async fn file_read(&self, path: &str) -> Result<Vec<u8>, Error> {
-        let text = self.timeouts.files().text(Path::new(path));
+        let error = match self.timeouts.read_text(path.into()).await {
+            Ok(text) => return Ok(text.into_bytes()),
+            Err(error) => error,
+        };
         // reqsign takes any file that it cannot read as an absent one.
-        if let (Err(why), true) = (&text, Path::new(path).exists()) {
-            self.note(Err(no_token(format!("{path} {why}"))));
+        let is_absent = matches!(&error, FileError::Unreadable(error) if error.kind() == std::io::ErrorKind::NotFound);
+        if !is_absent {
+            self.note(Err(no_token(format!("{path} {error}"))));
         }
-        text.map(String::into_bytes).map_err(Error::config_invalid)
+        Err(Error::config_invalid(error.to_string()))
     }
 }
 

@@ -12,7 +12,7 @@ pub use aws::Aws;
 pub use msk::region_of;
 pub use oidc::Oidc;
 pub use store::{Passwords, Store, Wanted};
-pub use tokens::{Source, Tokens, read_token};
+pub use tokens::{TokenCache, TokenSource, token_in_file};
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use secrecy::{ExposeSecret, SecretString};

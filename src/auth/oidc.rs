@@ -15,7 +15,7 @@ use crate::model::ErrorKind;
 use crate::transport::tls::Certificate;
 use crate::transport::{Timeouts, http};
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Oidc {
     pub url: Uri,
     pub client_id: String,
@@ -32,7 +32,7 @@ impl Oidc {
         let service = http::address_of(&self.url);
         tracing::debug!("fetching a token from {service}");
         let answer = async { self.read(&http::send(self.request()?, &self.also_trusted, timeouts).await?) };
-        answer.await.map_err(|cause| cause.of_token_service(service))
+        answer.await.map_err(|cause| cause.at_token_service(service))
     }
 
     fn request(&self) -> Result<Request<Bytes>, ErrorKind> {

@@ -6,7 +6,7 @@ use rustls::pki_types::{PrivateKeyDer, PrivatePkcs8KeyDer};
 use x509_parser::prelude::{FromDer, X509Certificate};
 
 use super::{Secret, jks, pem};
-use crate::transport::files::decode;
+use crate::text::decode;
 use crate::transport::tls::Certificate;
 
 #[derive(Default)]
@@ -39,7 +39,7 @@ impl Store {
                 Err("is a JCEKS store; convert it with keytool -importkeystore -deststoretype PKCS12".to_owned())
             }
             [0x30, 0x80..=0x84, ..] | [0x30, _, 0x02, ..] => from_der(bytes, passwords),
-            _ => pem::open(&decode(bytes.to_vec()).unwrap_or_default(), key_password, wanted),
+            _ => pem::open(&decode(bytes), key_password, wanted),
         }
     }
 }

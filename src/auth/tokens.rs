@@ -1,6 +1,6 @@
 //! One bearer token for all connections, renewed before it expires.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::sync::Mutex;
@@ -9,62 +9,80 @@ use tokio::time::Instant;
 use super::{Aws, Oidc, Secret};
 use crate::model::{AuthError, ErrorKind};
 use crate::transport::Timeouts;
-use crate::transport::files::Files;
+use crate::transport::files::FileError;
 
-#[derive(PartialEq)]
-pub enum Source {
+/// Where bearer tokens come from.
+#[derive(Clone, PartialEq)]
+pub enum TokenSource {
     File(PathBuf),
     Oidc(Oidc),
     Aws(Aws),
 }
 
-pub struct Tokens {
-    pub source: Source,
-    /// The last answer, and the time up to which it serves those who ask.
-    latest: Mutex<Option<(Result<Secret, ErrorKind>, Instant)>>,
+/// The latest token. It outlives a client, so that the checks of `watch` share one.
+#[derive(Default)]
+pub struct TokenCache(Mutex<Option<Cached>>);
+
+struct Cached {
+    source: TokenSource,
+    result: Result<Secret, ErrorKind>,
+    valid_until: Instant,
 }
 
-impl Tokens {
-    pub fn new(source: Source) -> Self {
-        Self { source, latest: Mutex::default() }
-    }
-
-    /// Connections that ask during a fetch share its result, a failure too.
-    pub async fn get(&self, timeouts: Timeouts) -> Result<Secret, ErrorKind> {
+impl TokenCache {
+    /// The cached token, or a new one. Connections that ask during a fetch share its result, a failure too.
+    pub async fn get(&self, source: &TokenSource, timeouts: Timeouts) -> Result<Secret, ErrorKind> {
         const MAX_LIFE: Duration = Duration::from_secs(24 * 3600);
         let asked = Instant::now();
-        let mut latest = self.latest.lock().await;
-        if let Some((answer, _)) = latest.as_ref().filter(|(_, until)| asked < *until) {
-            return answer.clone();
+        let mut latest = self.0.lock().await;
+        if let Some(cached) = &*latest
+            && cached.source == *source
+            && asked < cached.valid_until
+        {
+            return cached.result.clone();
         }
-        let fetched = self.fetch(timeouts).await;
-        let life = fetched.as_ref().map_or(Duration::ZERO, |(_, life)| MAX_LIFE.min(*life));
-        let answer = fetched.map(|(token, _)| token);
-        *latest = Some((answer.clone(), Instant::now() + life * 4 / 5));
-        answer
+        let (result, life) = match source.fetch(timeouts).await {
+            Ok((token, life)) => (Ok(token), life.min(MAX_LIFE)),
+            Err(error) => (Err(error), Duration::ZERO),
+        };
+        let valid_until = Instant::now() + life * 4 / 5;
+        *latest = Some(Cached { source: source.clone(), result: result.clone(), valid_until });
+        result
     }
 
-    /// After a broker has refused it, the next attempt gets a new one.
-    pub async fn forget(&self) {
-        if let Some((_, until)) = &mut *self.latest.lock().await {
-            *until = Instant::now();
-        }
-    }
-
-    async fn fetch(&self, timeouts: Timeouts) -> Result<(Secret, Duration), ErrorKind> {
-        match &self.source {
-            Source::File(path) => match read_token(path, timeouts.files()) {
-                Ok(token) => Ok((token, Duration::ZERO)),
-                Err(why) => Err(no_token(format!("it {why}")).of_token_service(path.display())),
-            },
-            Source::Oidc(oidc) => oidc.fetch(timeouts).await,
-            Source::Aws(aws) => aws.fetch(timeouts).await,
+    /// Makes the next login fetch a new token, after a broker has rejected this one.
+    pub async fn expire(&self) {
+        if let Some(cached) = &mut *self.0.lock().await {
+            cached.valid_until = Instant::now();
         }
     }
 }
 
-pub fn read_token(path: &Path, files: Files) -> Result<Secret, String> {
-    as_token(files.text(path)?.trim()).ok_or_else(|| "does not hold one token and nothing else".to_owned())
+impl TokenSource {
+    /// A token, and how long it lives.
+    async fn fetch(&self, timeouts: Timeouts) -> Result<(Secret, Duration), ErrorKind> {
+        match self {
+            Self::File(path) => match token_in_file(timeouts.read_text(path.clone()).await) {
+                Ok(token) => Ok((token, Duration::ZERO)),
+                Err(error) => Err(no_token(format!("it {error}")).at_token_service(path.display())),
+            },
+            Self::Oidc(oidc) => oidc.fetch(timeouts).await,
+            Self::Aws(aws) => aws.fetch(timeouts).await,
+        }
+    }
+}
+
+/// Why a token file could not be used. The message follows the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum TokenFileError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error("does not hold one token and nothing else")]
+    NotOneToken,
+}
+
+pub fn token_in_file(text: Result<String, FileError>) -> Result<Secret, TokenFileError> {
+    as_token(text?.trim()).ok_or(TokenFileError::NotOneToken)
 }
 
 pub(super) fn as_token(text: &str) -> Option<Secret> {

@@ -2,61 +2,70 @@
 
 use std::collections::HashMap;
 
-use crate::check::Problem;
+use super::RequirementProblem;
 use crate::contract::{Contract, IntRange, Topic};
-use crate::model::{Observation, Present};
+use crate::model::{Observation, TopicDescription, TopicName};
 
-pub struct Groups<'a>(HashMap<&'a str, Group<'a>>);
+/// The groups of a contract, by label.
+pub struct CopartitionGroups<'a>(HashMap<&'a str, Group<'a>>);
 
+#[derive(Default)]
 struct Group<'a> {
-    /// What every member's own requirements allow.
-    constraint: IntRange,
+    /// The counts that every member's own requirements allow. `None` when no member states one.
+    stated: Option<IntRange>,
     /// Partitions can only be added, so of the members that exist, the one with the most sets the count.
-    largest: Option<(i32, &'a Topic)>,
-    has_stated_count: bool,
+    largest: Option<Member<'a>>,
 }
 
-impl<'a> Groups<'a> {
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    name: &'a TopicName,
+    partitions: i32,
+}
+
+impl<'a> CopartitionGroups<'a> {
     pub fn new(contract: &'a Contract, observation: &Observation) -> Self {
-        let mut groups = HashMap::new();
-        for (topic, state) in contract.topics.iter().zip(&observation.topics) {
+        let mut groups = HashMap::<_, Group<'_>>::new();
+        for topic in &contract.topics {
             let Some(label) = topic.copartition() else { continue };
-            let group = groups.entry(label).or_insert(Group {
-                constraint: IntRange::at_least(1),
-                largest: None,
-                has_stated_count: false,
-            });
-            let own = topic.partition_counts();
-            group.constraint = own.map_or(group.constraint, |own| own.and(group.constraint));
-            group.has_stated_count |= own.is_some();
-            let count = state.present().map(Present::partition_count);
-            if count > group.largest.map(|(largest, _)| largest) {
-                group.largest = count.map(|count| (count, topic));
+            let group = groups.entry(label).or_default();
+            if let Some(own) = topic.partition_counts() {
+                group.stated = Some(group.stated.map_or(own, |others| own.and(others)));
+            }
+            let Some(description) = observation.description(&topic.name) else { continue };
+            let partitions = description.partition_count();
+            if group.largest.is_none_or(|largest| partitions > largest.partitions) {
+                group.largest = Some(Member { name: &topic.name, partitions });
             }
         }
         Self(groups)
     }
 
-    /// The count for a new topic that has a label, unless nothing in its group states one.
+    /// The partition count for a new topic. `None` when it has no label, or nothing in its group gives a count.
     pub fn count_for(&self, topic: &Topic) -> Option<i32> {
         let group = self.0.get(topic.copartition()?)?;
         match group.largest {
-            Some((largest, _)) if group.constraint.contains(largest) => Some(largest),
-            _ => group.has_stated_count.then(|| group.constraint.least_count()),
+            Some(largest) if group.stated.is_none_or(|stated| stated.contains(largest.partitions)) => {
+                Some(largest.partitions)
+            }
+            _ => group.stated.map(IntRange::least_count),
         }
     }
 
-    pub fn inequality(&self, topic: &Topic, present: &Present) -> Option<Problem> {
+    pub fn inequality(&self, topic: &Topic, description: &TopicDescription) -> Option<RequirementProblem> {
         let label = topic.copartition()?;
         let group = self.0.get(label)?;
-        let (expected, peer) = group.largest?;
-        let actual = present.partition_count();
-        (actual != expected && peer.name != topic.name).then(|| Problem::Copartition {
+        let largest = group.largest?;
+        let actual = description.partition_count();
+        if actual == largest.partitions {
+            return None;
+        }
+        Some(RequirementProblem::Copartition {
             label: label.to_owned(),
-            peer: peer.name.clone(),
-            expected,
+            peer: largest.name.clone(),
+            expected: largest.partitions,
             actual,
-            can_grow: i128::from(expected) <= group.constraint.max,
+            can_grow: group.stated.is_none_or(|stated| i128::from(largest.partitions) <= stated.max),
         })
     }
 }

@@ -1,18 +1,24 @@
-//! Compares a contract with an observation. Pure: no socket, clock, file or environment.
+//! Compares a contract with an observation, and gives the findings. Pure.
 
+mod assessment;
+mod availability;
 mod copartition;
 mod finding;
 mod requirements;
 #[cfg(test)]
 pub mod tests;
-mod usable;
 
 use std::collections::BTreeMap;
 
-pub use finding::{Code, Finding, Identity, MinIsr, Obstacle, Origin, Partitions, Problem, Severity, Strictness};
+pub use assessment::Assessment;
+use copartition::CopartitionGroups;
+pub use finding::{
+    AvailabilityProblem, ChangeProblem, ClusterProblem, Code, Finding, FindingId, Growth, MinIsr, Origin, Partitions,
+    Problem, RequirementProblem, Severity, Strictness, WhyUnverifiable,
+};
 
-use crate::contract::{Contract, Key, Topic};
-use crate::model::{Cluster, NewTopic, Observation, Operation, Partition, Present, TopicState};
+use crate::contract::{Contract, IntRange, Key, Topic};
+use crate::model::{Cluster, NewTopic, Observation, Partition, TopicDescription, TopicState};
 
 /// What is asked of the cluster besides the contract.
 #[derive(Clone, Debug, Default)]
@@ -23,24 +29,34 @@ pub struct Rules {
     pub warn_only: Vec<WarnOnly>,
 }
 
-/// Something that only warns.
+/// Something that warns where it would otherwise fail.
 #[derive(Clone, Debug, PartialEq)]
 pub enum WarnOnly {
     Key(Key),
     Code(Code),
 }
 
-/// A finding that makes everything else about this cluster meaningless.
+impl Rules {
+    fn only_warn_of(&self, problem: &Problem) -> bool {
+        self.warn_only.iter().any(|item| match item {
+            WarnOnly::Key(key) => problem.key().as_ref() == Some(key),
+            WarnOnly::Code(code) => problem.code() == *code,
+        })
+    }
+}
+
+/// The finding that makes everything else about this cluster meaningless, if there is one.
 pub fn disqualify(rules: &Rules, cluster: &Cluster) -> Option<Finding> {
-    let problem = match &rules.cluster_id {
-        Some(expected) if cluster.id.as_ref() != Some(expected) => {
-            Problem::WrongCluster { expected: expected.clone(), actual: cluster.id.clone() }
-        }
-        // A broker that has not yet heard from its controller lists no broker and knows no topic.
-        _ if cluster.brokers.is_empty() => Problem::TooFewBrokers { needed: rules.min_brokers.max(1), listed: 0 },
-        _ => return None,
-    };
-    Some(Finding::general(problem))
+    if let Some(expected) = &rules.cluster_id
+        && cluster.id.as_ref() != Some(expected)
+    {
+        return Some(ClusterProblem::WrongCluster { expected: expected.clone(), actual: cluster.id.clone() }.into());
+    }
+    // A broker that has not yet heard from its controller lists no broker and knows no topic.
+    if cluster.brokers.is_empty() {
+        return Some(ClusterProblem::TooFewBrokers { needed: rules.min_brokers.max(1), listed: 0 }.into());
+    }
+    None
 }
 
 /// Every finding: those about the cluster first, then each topic's in the contract's order.
@@ -48,82 +64,95 @@ pub fn check(contract: &Contract, rules: &Rules, observation: &Observation) -> V
     let mut findings = Vec::new();
     let listed = observation.cluster.brokers.len();
     if listed < rules.min_brokers {
-        findings.push(Finding::general(Problem::TooFewBrokers { needed: rules.min_brokers, listed }));
+        findings.push(ClusterProblem::TooFewBrokers { needed: rules.min_brokers, listed }.into());
     }
     if let Some(replicas) = observation.unmet_offsets_replicas {
-        findings.push(Finding::general(Problem::OffsetsTopic { replicas, brokers: listed }));
+        findings.push(ClusterProblem::OffsetsTopic { replicas, brokers: listed }.into());
     }
-    let groups = copartition::Groups::new(contract, observation);
-    for (topic, state) in contract.topics.iter().zip(&observation.topics) {
-        let problems = match state {
-            TopicState::Present(present) => {
-                let mut problems = requirements::unmet(topic, present);
-                problems.extend(groups.inequality(topic, present));
-                problems.extend(usable::obstacles(topic, present, observation));
-                problems
-            }
-            TopicState::Pending => Vec::new(),
-            TopicState::Missing(_) => {
-                vec![Problem::Missing { wanted: new_topic(topic, &groups), similar: None }]
-            }
-            TopicState::Denied => vec![Problem::Denied { operation: Operation::Describe, key: None }],
-            // Nothing of the topic was seen, so an excuse for its leaders must not pass it.
-            TopicState::Failed(error)
-                if error.is_retriable && !rules.warn_only.contains(&WarnOnly::Code(Code::NoLeader)) =>
-            {
-                vec![Problem::NoLeader { partitions: Partitions { numbers: Vec::new(), out_of: 0 } }]
-            }
-            TopicState::Failed(error) => {
-                vec![Problem::Unverifiable { key: None, why: Obstacle::Error(error.clone()) }]
-            }
-        };
-        findings.extend(problems.into_iter().map(|problem| finding(contract, rules, topic, problem)));
+    let checker = TopicChecker { contract, rules, observation, groups: CopartitionGroups::new(contract, observation) };
+    for topic in &contract.topics {
+        findings.extend(checker.problems(topic).into_iter().map(|problem| checker.finding(topic, problem)));
     }
     findings
 }
 
-fn finding(contract: &Contract, rules: &Rules, topic: &Topic, problem: Problem) -> Finding {
-    let (code, key) = (problem.code(), problem.key());
-    let is_excused = rules.warn_only.iter().any(|excuse| match excuse {
-        WarnOnly::Key(excused) => key.as_ref() == Some(excused),
-        WarnOnly::Code(excused) => code == *excused,
-    });
-    let warns = code.only_warns() || topic.is_optional() || is_excused;
-    let origin = match key.and_then(|key| topic.requirement(&key)) {
-        Some(requirement) => Some(&requirement.location),
-        None => (code == Code::Missing).then_some(&topic.location),
-    };
-    Finding {
-        severity: if warns { Severity::Warning } else { Severity::Error },
-        topic: Some(topic.name.clone()),
-        problem,
-        origin: origin
-            .map(|location| Origin { location: location.clone(), is_one_of_several: contract.has_several_sources }),
-    }
+struct TopicChecker<'a> {
+    contract: &'a Contract,
+    rules: &'a Rules,
+    observation: &'a Observation,
+    groups: CopartitionGroups<'a>,
 }
 
-fn new_topic(topic: &Topic, groups: &copartition::Groups) -> NewTopic {
-    // A bound is left out: what the topic inherits may well satisfy it, and the next look tells.
-    let exact =
-        topic.configs().filter_map(|requirement| Some((requirement.key.to_string(), requirement.constraint.exact()?)));
-    NewTopic {
-        partitions: groups.count_for(topic).or(topic.partition_counts().map(|range| range.least_count())),
-        replicas: topic.least_replicas(),
-        configs: exact.collect(),
+impl TopicChecker<'_> {
+    fn problems(&self, topic: &Topic) -> Vec<Problem> {
+        let Some(state) = self.observation.topics.get(&topic.name) else {
+            return self.problems_in_state(topic, &TopicState::left_out());
+        };
+        self.problems_in_state(topic, state)
     }
-}
 
-/// The partitions that share each trait, so that many with one problem make one finding.
-fn group_by<T: Ord>(
-    present: &Present,
-    trait_of: impl Fn(&Partition) -> Option<T>,
-) -> impl Iterator<Item = (T, Partitions)> {
-    let mut groups = BTreeMap::<T, Vec<i32>>::new();
-    for (number, partition) in (0..).zip(&present.partitions) {
-        if let Some(shared) = trait_of(partition) {
-            groups.entry(shared).or_default().push(number);
+    fn problems_in_state(&self, topic: &Topic, state: &TopicState) -> Vec<Problem> {
+        // Nothing of a failed topic was seen, so a rule that lets its leaders only warn must not pass it.
+        let leaders_only_warn = self.rules.warn_only.contains(&WarnOnly::Code(Code::NoLeader));
+        match state {
+            TopicState::Present(description) => {
+                let mut unmet = requirements::unmet(topic, description);
+                unmet.extend(self.groups.inequality(topic, description));
+                let mut problems: Vec<_> = unmet.into_iter().map(Problem::from).collect();
+                problems.extend(availability::problems(topic, description, self.observation));
+                problems
+            }
+            TopicState::Pending => Vec::new(),
+            TopicState::Missing(_) => {
+                vec![RequirementProblem::Missing { wanted: self.new_topic(topic), similar: None }.into()]
+            }
+            TopicState::Denied => vec![RequirementProblem::not_visible().into()],
+            TopicState::Failed(error) if error.is_retriable && !leaders_only_warn => {
+                vec![AvailabilityProblem::NoLeader { partitions: Partitions { numbers: Vec::new(), out_of: 0 } }.into()]
+            }
+            TopicState::Failed(error) => vec![RequirementProblem::not_described(error.clone()).into()],
         }
     }
-    let out_of = present.partitions.len();
-    groups.into_iter().map(move |(shared, numbers)| (shared, Partitions { numbers, out_of }))
+
+    fn finding(&self, topic: &Topic, problem: Problem) -> Finding {
+        let mut finding = Finding::new(&topic.name, problem);
+        if topic.is_optional() || self.rules.only_warn_of(&finding.problem) {
+            finding.severity = Severity::Warning;
+        }
+        let location = match finding.problem.key().and_then(|key| topic.requirement(&key)) {
+            Some(requirement) => Some(&requirement.location),
+            None => (finding.code() == Code::Missing).then_some(&topic.location),
+        };
+        let is_one_of_several = self.contract.has_several_sources;
+        finding.origin = location.map(|location| Origin { location: location.clone(), is_one_of_several });
+        finding
+    }
+
+    fn new_topic(&self, topic: &Topic) -> NewTopic {
+        // A bound is left out: what the topic inherits may well satisfy it, and the next attempt tells.
+        let exact_configs = topic
+            .configs()
+            .filter_map(|requirement| Some((requirement.key.to_string(), requirement.constraint.exact()?)));
+        NewTopic {
+            partitions: self.groups.count_for(topic).or(topic.partition_counts().map(IntRange::least_count)),
+            replicas: topic.least_replicas(),
+            configs: exact_configs.collect(),
+        }
+    }
+}
+
+/// Groups a topic's partitions by `key_of`, so that many with one problem make one finding.
+/// Those for which it returns `None` are left out.
+fn group_partitions<K: Ord>(
+    description: &TopicDescription,
+    key_of: impl Fn(&Partition) -> Option<K>,
+) -> impl Iterator<Item = (K, Partitions)> {
+    let mut groups = BTreeMap::<K, Vec<i32>>::new();
+    for (number, partition) in (0..).zip(&description.partitions) {
+        if let Some(key) = key_of(partition) {
+            groups.entry(key).or_default().push(number);
+        }
+    }
+    let out_of = description.partitions.len();
+    groups.into_iter().map(move |(key, numbers)| (key, Partitions { numbers, out_of }))
 }

@@ -1,79 +1,108 @@
 //! The requirements that a contract states on one topic.
 
-use super::group_by;
-use crate::check::{Obstacle, Problem};
-use crate::contract;
-use crate::contract::{IntRange, Key, MIN_ISR, Requirement, Topic};
-use crate::model::{Configs, Operation, Partition, Present};
+use super::{RequirementProblem, WhyUnverifiable, group_partitions};
+use crate::contract::{self, IntRange, Key, MIN_ISR, Requirement, Topic};
+use crate::model::{Configs, Operation, Partition, TopicDescription};
 
-pub fn unmet(topic: &Topic, present: &Present) -> Vec<Problem> {
+pub fn unmet(topic: &Topic, description: &TopicDescription) -> Vec<RequirementProblem> {
     let mut problems = Vec::new();
-    let actual = present.partition_count();
-    if let Some(expected) = topic.range(&Key::Partitions).filter(|range| !range.contains(actual)) {
-        problems.push(Problem::PartitionCount { expected, actual });
+    let actual = description.partition_count();
+    if let Some(expected) = topic.range(&Key::Partitions)
+        && !expected.contains(actual)
+    {
+        problems.push(RequirementProblem::PartitionCount { expected, actual });
     }
-    if let Some(consumers) = topic.range(&Key::Consumers).map(IntRange::least_count).filter(|size| *size > actual) {
-        problems.push(Problem::IdleConsumers { consumers, actual });
+    if let Some(consumers) = topic.range(&Key::Consumers).map(IntRange::least_count)
+        && consumers > actual
+    {
+        problems.push(RequirementProblem::IdleConsumers { consumers, actual });
     }
     if let Some(expected) = topic.range(&Key::Replicas) {
-        problems.extend(replicas(expected, present));
+        problems.extend(replicas(expected, description));
     }
-    problems.extend(access(topic, present));
-    // A cap for small clusters must not weaken a topic that has the replicas for its stated min ISR.
-    let min_isr = present.min_isr().filter(|min_isr| *min_isr <= present.replica_counts().0);
-    let is_as_stated =
-        topic.uncapped_min_isr.zip(min_isr).is_some_and(|(stated, actual)| stated.contains(actual as i128));
-    let configs = topic.configs().filter(|requirement| !(is_as_stated && requirement.key == MIN_ISR));
-    problems.extend(configs.filter_map(|requirement| config(requirement, present)));
+    problems.extend(access(topic, description));
+    for requirement in topic.configs() {
+        if requirement.key != MIN_ISR || !meets_uncapped_min_isr(topic, description) {
+            problems.extend(config(requirement, description));
+        }
+    }
     problems
 }
 
-/// During a reassignment a partition lists its old and new replicas together.
+/// Whether the topic has its stated min ISR and the replicas for it. A cap for small clusters must not weaken it then.
+fn meets_uncapped_min_isr(topic: &Topic, description: &TopicDescription) -> bool {
+    let (Some(stated), Some(actual)) = (topic.uncapped_min_isr, description.min_isr()) else { return false };
+    let (fewest_replicas, _) = description.replica_counts();
+    actual <= fewest_replicas && stated.contains(actual as i128)
+}
+
+/// Whether a partition seems to be in a reassignment, during which it lists its old and new replicas together.
 pub fn looks_reassigned(expected: IntRange, partition: &Partition) -> bool {
     partition.replicas.len() as i128 > expected.max && partition.in_sync.len() < partition.replicas.len()
 }
 
-fn replicas(expected: IntRange, present: &Present) -> impl Iterator<Item = Problem> {
-    let differing = move |partition: &Partition| {
+#[derive(Eq, Ord, PartialEq, PartialOrd)]
+struct OtherReplicas {
+    actual: usize,
+    is_reassigning: bool,
+}
+
+fn replicas(expected: IntRange, description: &TopicDescription) -> impl Iterator<Item = RequirementProblem> {
+    let difference = move |partition: &Partition| {
         let actual = partition.replicas.len();
-        (actual == 0 || !expected.contains(actual as i128)).then(|| (actual, looks_reassigned(expected, partition)))
+        if actual > 0 && expected.contains(actual as i128) {
+            return None;
+        }
+        Some(OtherReplicas { actual, is_reassigning: looks_reassigned(expected, partition) })
     };
-    group_by(present, differing).map(move |(shared, partitions)| match shared {
-        (0, _) => Problem::Unverifiable { key: Some(Key::Replicas), why: Obstacle::ReplicasNotShown },
-        (actual, true) => Problem::Reassigning { expected, actual, partitions },
-        (actual, false) => Problem::Replicas { expected, actual, partitions },
+    group_partitions(description, difference).map(move |(OtherReplicas { actual, is_reassigning }, partitions)| {
+        if actual == 0 {
+            RequirementProblem::Unverifiable { key: Some(Key::Replicas), why: WhyUnverifiable::ReplicasNotShown }
+        } else if is_reassigning {
+            RequirementProblem::Reassigning { expected, actual, partitions }
+        } else {
+            RequirementProblem::Replicas { expected, actual, partitions }
+        }
     })
 }
 
-fn access(topic: &Topic, present: &Present) -> Vec<Problem> {
+fn access(topic: &Topic, description: &TopicDescription) -> Vec<RequirementProblem> {
     if topic.requirement(&Key::Access).is_none() {
         return Vec::new();
     }
-    let Some(permits) = present.permits else {
-        return vec![Problem::Unverifiable { key: Some(Key::Access), why: Obstacle::PermitsNotShown }];
+    let Some(operations) = description.operations else {
+        return vec![RequirementProblem::Unverifiable {
+            key: Some(Key::Access),
+            why: WhyUnverifiable::OperationsNotShown,
+        }];
     };
-    [("read", Operation::Read, permits.read), ("write", Operation::Write, permits.write)]
-        .into_iter()
-        .filter(|(word, _, is_permitted)| topic.needs_access(word) && !is_permitted)
-        .map(|(_, operation, _)| Problem::Denied { operation, key: Some(Key::Access) })
-        .collect()
+    let mut problems = Vec::new();
+    for (word, operation) in [("read", Operation::Read), ("write", Operation::Write)] {
+        if topic.needs_access(word) && !operations.allows(operation) {
+            problems.push(RequirementProblem::Denied { operation, key: Some(Key::Access) });
+        }
+    }
+    problems
 }
 
-fn config(requirement: &Requirement, present: &Present) -> Option<Problem> {
+fn config(requirement: &Requirement, description: &TopicDescription) -> Option<RequirementProblem> {
     let key = || Some(requirement.key.clone());
-    let why = match &present.configs {
-        Configs::Denied => return Some(Problem::Denied { operation: Operation::DescribeConfigs, key: key() }),
-        Configs::NotOffered => Obstacle::ConfigsNotOffered,
-        Configs::Failed(error) => Obstacle::Error(error.clone()),
-        Configs::Read(configs) => match (contract::holds(requirement, configs), present.config(requirement.key.name()))
-        {
-            (Some(true), _) => return None,
-            (Some(false), Some(config)) => {
-                let actual = config.value.clone().unwrap_or_default();
-                return Some(Problem::Config { requirement: requirement.clone(), actual, source: config.source });
-            }
-            _ => Obstacle::ValueNotShown,
-        },
+    let unverifiable = |why| Some(RequirementProblem::Unverifiable { key: key(), why });
+    let configs = match &description.configs {
+        Configs::Read(configs) => configs,
+        Configs::Denied => {
+            return Some(RequirementProblem::Denied { operation: Operation::DescribeConfigs, key: key() });
+        }
+        Configs::NotOffered => return unverifiable(WhyUnverifiable::ConfigsNotOffered),
+        Configs::Failed(error) => return unverifiable(WhyUnverifiable::Error(error.clone())),
     };
-    Some(Problem::Unverifiable { key: key(), why })
+    match (contract::holds(requirement, configs), description.config(requirement.key.name())) {
+        (Some(true), _) => None,
+        (Some(false), Some(config)) => Some(RequirementProblem::Config {
+            requirement: Box::new(requirement.clone()),
+            actual: config.value.clone().unwrap_or_default(),
+            set_by: config.source,
+        }),
+        _ => unverifiable(WhyUnverifiable::ValueNotShown),
+    }
 }

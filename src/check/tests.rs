@@ -1,9 +1,8 @@
 //! Judgements on made-up observations, and the builders that other modules' tests share.
 
 use super::*;
-use crate::check::Strictness;
 use crate::contract::tests::contract;
-use crate::model::{Address, Broker, Config, Configs, Leader, Source, ValueType};
+use crate::model::{Address, Broker, Config, ConfigSource, Configs, Leader, ValueType};
 
 pub fn address() -> Address {
     Address { host: "kafka".to_owned(), port: 9092 }
@@ -22,23 +21,31 @@ pub fn present(partitions: Vec<Partition>, configs: &[(&str, &str)]) -> TopicSta
     let configs = configs.iter().map(|(name, value)| Config {
         name: (*name).to_owned(),
         value: Some((*value).to_owned()),
-        source: Source::Topic,
+        source: ConfigSource::Topic,
         value_type: ValueType::Other,
     });
-    TopicState::Present(Present { partitions, permits: None, configs: Configs::Read(configs.collect()) })
+    TopicState::Present(TopicDescription { partitions, operations: None, configs: Configs::Read(configs.collect()) })
 }
 
 pub fn healthy(partitions: usize, configs: &[(&str, &str)]) -> TopicState {
     present(vec![partition(3, 3); partitions], configs)
 }
 
-pub fn observed(topics: Vec<TopicState>) -> Observation {
-    Observation { cluster: cluster(), topics, leader_faults: BTreeMap::new(), unmet_offsets_replicas: None }
+/// The contract's topics in these states, in order.
+pub fn observed(contract: &Contract, states: Vec<TopicState>) -> Observation {
+    Observation::new(cluster(), contract.names().cloned().zip(states).collect())
+}
+
+/// The findings for the contract's topics in these states.
+pub fn assessed(contract: &Contract, states: Vec<TopicState>) -> Assessment {
+    let observation = observed(contract, states);
+    let findings = check(contract, &Rules::default(), &observation);
+    Assessment::new(observation, findings)
 }
 
 /// Each finding's code, with `!` when it blocks.
 fn judge(text: &str, topics: Vec<TopicState>) -> String {
-    let findings = check(&contract(text), &Rules::default(), &observed(topics));
+    let findings = assessed(&contract(text), topics).findings;
     let mark = |finding: &Finding| if finding.blocks(Strictness::WarningsPass) { "!" } else { "" };
     findings
         .iter()
@@ -101,6 +108,7 @@ fn what_is_not_shown_never_passes() {
     assert_eq!(judge("t retention.ms=1 access=read", vec![healthy(1, &[])]), "unverifiable! unverifiable!");
     assert_eq!(judge("t", vec![TopicState::Denied]), "denied!");
     assert_eq!(judge("t", vec![TopicState::left_out()]), "no-leader!");
+    assert_eq!(judge("t, unobserved", vec![healthy(1, &[])]), "no-leader!");
 }
 
 #[test]
@@ -119,9 +127,10 @@ fn a_group_is_judged_by_the_counts_that_it_has() {
 }
 
 #[test]
-fn an_excuse_for_leaders_does_not_pass_a_topic_that_was_not_seen() {
+fn warn_only_for_leaders_does_not_pass_a_topic_that_was_not_seen() {
     let rules = Rules { warn_only: vec![WarnOnly::Code(Code::NoLeader)], ..Rules::default() };
-    let findings = check(&contract("t:12"), &rules, &observed(vec![TopicState::left_out()]));
+    let contract = contract("t:12");
+    let findings = check(&contract, &rules, &observed(&contract, vec![TopicState::left_out()]));
     assert!(findings[0].blocks(Strictness::WarningsPass) && findings[0].problem.is_retriable());
 }
 
@@ -129,7 +138,11 @@ fn an_excuse_for_leaders_does_not_pass_a_topic_that_was_not_seen() {
 fn min_isr_is_not_assumed_where_it_matters_and_may_yet_be_read() {
     for (in_sync, expected) in [(3, ""), (2, "under-replicated unverifiable!")] {
         let configs = Configs::Failed(crate::model::BrokerError::left_out());
-        let topic = TopicState::Present(Present { partitions: vec![partition(3, in_sync)], permits: None, configs });
+        let topic = TopicState::Present(TopicDescription {
+            partitions: vec![partition(3, in_sync)],
+            operations: None,
+            configs,
+        });
         assert_eq!(judge("t", vec![topic]), expected);
     }
 }

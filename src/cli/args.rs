@@ -2,78 +2,105 @@
 
 use std::ffi::OsString;
 
-use super::commands::describe::Internal;
 use super::commands::probe::ROUTES;
 use crate::text::{cited, did_you_mean, nearest};
 
+const COMMANDS: [&str; 6] = ["check", "validate", "describe", "delete", "watch", "probe"];
+
 #[derive(Debug, PartialEq)]
 pub enum Command {
-    /// With the command after `--`, or nothing.
-    Check(Vec<OsString>),
+    /// `program` holds the words after `--`.
+    Check {
+        program: Vec<OsString>,
+    },
     Watch,
-    /// With nothing when the route is not one of ours.
-    Probe(Option<&'static str>),
+    /// `route` is `None` when it is not one of ours.
+    Probe {
+        route: Option<&'static str>,
+    },
     Validate,
-    Describe(Vec<String>, Internal),
-    Delete(Vec<String>),
+    Describe {
+        names: Vec<String>,
+        shows_internal: bool,
+    },
+    Delete {
+        names: Vec<String>,
+    },
     Help,
     Version,
 }
 
-pub fn parse(mut arguments: impl Iterator<Item = OsString>) -> Result<Command, String> {
-    let mut has_dashes = false;
-    let ours = arguments.by_ref().take_while(|word| {
-        has_dashes = word == "--";
-        !has_dashes
-    });
-    match (own_words(ours)?, arguments.collect::<Vec<_>>()) {
-        (command, _) if !has_dashes || command == Command::Help => Ok(command),
-        (Command::Check(_), then) if !then.is_empty() => Ok(Command::Check(then)),
-        (Command::Check(_), _) => Err("`--` needs a command after it".to_owned()),
-        _ => Err("only check takes a command after `--`".to_owned()),
+#[derive(Debug, thiserror::Error)]
+pub enum ArgumentError {
+    #[error("`--` needs a command after it")]
+    NoProgram,
+    #[error("only check takes a command after `--`")]
+    UnexpectedProgram,
+    #[error("validate takes no arguments; name the files in PREFLIGHT_TOPICS_FILE")]
+    ValidateArguments,
+    #[error("delete needs the exact name of each topic; it never reads the contract")]
+    NoTopicToDelete,
+    #[error("{0} is a mode: set PREFLIGHT_MODE={0}")]
+    ModeAsCommand(String),
+    #[error("unexpected {}: settings are environment variables, such as PREFLIGHT_TOPICS", shown(.0))]
+    Unexpected(String),
+    #[error(
+        "unknown command {}{}; a program to run after the gate goes behind `--`",
+        shown(.0),
+        did_you_mean(nearest(.0, COMMANDS, 2))
+    )]
+    UnknownCommand(String),
+}
+
+pub fn parse(arguments: impl Iterator<Item = OsString>) -> Result<Command, ArgumentError> {
+    let arguments: Vec<_> = arguments.collect();
+    let Some(dashes) = arguments.iter().position(|word| word == "--") else { return own_words(&arguments) };
+    let program = arguments[dashes + 1..].to_vec();
+    match own_words(&arguments[..dashes])? {
+        Command::Help => Ok(Command::Help),
+        Command::Check { .. } if program.is_empty() => Err(ArgumentError::NoProgram),
+        Command::Check { .. } => Ok(Command::Check { program }),
+        _ => Err(ArgumentError::UnexpectedProgram),
     }
 }
 
-fn own_words(arguments: impl Iterator<Item = OsString>) -> Result<Command, String> {
-    let words: Vec<_> = arguments.map(|word| word.to_string_lossy().into_owned()).collect();
-    let words: Vec<_> = words.iter().map(String::as_str).collect();
+fn own_words(arguments: &[OsString]) -> Result<Command, ArgumentError> {
+    let words: Vec<_> = arguments.iter().map(|word| word.to_string_lossy()).collect();
+    let words: Vec<&str> = words.iter().map(AsRef::as_ref).collect();
+    if words.contains(&"--help") || words.contains(&"-h") {
+        return Ok(Command::Help);
+    }
     match words[..] {
-        _ if words.contains(&"--help") || words.contains(&"-h") => Ok(Command::Help),
         ["help", ..] => Ok(Command::Help),
         ["--version" | "-V"] => Ok(Command::Version),
-        [] | ["check"] => Ok(Command::Check(Vec::new())),
+        [] | ["check"] => Ok(Command::Check { program: Vec::new() }),
         ["watch"] => Ok(Command::Watch),
-        ["probe"] => Ok(Command::Probe(Some(ROUTES[0]))),
-        ["probe", ref rest @ ..] => Ok(Command::Probe(ROUTES.into_iter().find(|route| rest == [*route]))),
+        ["probe"] => Ok(Command::Probe { route: Some(ROUTES[0]) }),
+        ["probe", ref rest @ ..] => Ok(Command::Probe { route: ROUTES.into_iter().find(|route| rest == [*route]) }),
         ["validate"] => Ok(Command::Validate),
-        ["validate", _, ..] => Err("validate takes no arguments; name the files in PREFLIGHT_TOPICS_FILE".to_owned()),
+        ["validate", _, ..] => Err(ArgumentError::ValidateArguments),
         ["describe", ref rest @ ..] => {
-            let internal = if rest.contains(&"--internal") { Internal::Shown } else { Internal::Hidden };
-            Ok(Command::Describe(names(rest.iter().filter(|word| **word != "--internal"))?, internal))
+            let (flags, others): (Vec<&str>, Vec<&str>) = rest.iter().partition(|word| **word == "--internal");
+            Ok(Command::Describe { names: names(&others)?, shows_internal: !flags.is_empty() })
         }
-        ["delete"] => Err("delete needs the exact name of each topic; it never reads the contract".to_owned()),
-        ["delete", ref rest @ ..] => Ok(Command::Delete(names(rest.iter())?)),
-        ["check" | "watch", extra, ..] => Err(unexpected(extra)),
-        [other, ..] if other.starts_with('-') => Err(unexpected(other)),
-        [mode @ ("dev" | "prod" | "dry-run"), ..] => Err(format!("{mode} is a mode: set PREFLIGHT_MODE={mode}")),
-        [other, ..] => Err(format!(
-            "unknown command {}{}; a program to run after the gate goes behind `--`",
-            shown(other),
-            did_you_mean(nearest(other, ["check", "validate", "describe", "delete", "watch", "probe"], 2))
-        )),
+        ["delete"] => Err(ArgumentError::NoTopicToDelete),
+        ["delete", ref rest @ ..] => Ok(Command::Delete { names: names(rest)? }),
+        ["check" | "watch", extra, ..] => Err(ArgumentError::Unexpected(extra.to_owned())),
+        [option, ..] if option.starts_with('-') => Err(ArgumentError::Unexpected(option.to_owned())),
+        [mode @ ("dev" | "prod" | "dry-run"), ..] => Err(ArgumentError::ModeAsCommand(mode.to_owned())),
+        [other, ..] => Err(ArgumentError::UnknownCommand(other.to_owned())),
     }
 }
 
-/// An option such as `--dry-run` is a legal topic name, and must not be taken for one.
-fn names<'a>(words: impl Iterator<Item = &'a &'a str>) -> Result<Vec<String>, String> {
-    words.map(|word| if word.starts_with('-') { Err(unexpected(word)) } else { Ok((*word).to_owned()) }).collect()
+/// The words as topic names. An option such as `--dry-run` is a legal name, and must not be taken for one.
+fn names(words: &[&str]) -> Result<Vec<String>, ArgumentError> {
+    match words.iter().find(|word| word.starts_with('-')) {
+        Some(option) => Err(ArgumentError::Unexpected((*option).to_owned())),
+        None => Ok(words.iter().map(|word| (*word).to_owned()).collect()),
+    }
 }
 
-fn unexpected(word: &str) -> String {
-    format!("unexpected {}: settings are environment variables, such as PREFLIGHT_TOPICS", shown(word))
-}
-
-/// Only as far as it is a plain word, since what follows may be a password.
+/// Cites an argument only as far as it is a plain word, since what follows may be a password.
 fn shown(word: &str) -> String {
     cited(word.split(['=', ':', '@']).next().unwrap_or_default())
 }

@@ -2,6 +2,7 @@
 
 use crate::config::VARIABLES;
 use crate::config::client::{PROPERTIES, variable_of};
+use crate::contract::key_names;
 
 pub const VERSION: &str = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), "\n");
 
@@ -22,7 +23,6 @@ Commands:
 Contract: a name begins a topic, and each key=value, key>=value or key<=value after it is a requirement.
   orders partitions>=6 replicas=3 min.insync.replicas=2 retention.ms=7d access=read,write
   events:12:3:2             name:partitions[:replicas[:min ISR or cleanup policy]]
-  Keys: partitions, replicas, consumers, copartition, access, optional, and any topic config
 ";
 
 const CONNECTION: &str = "
@@ -39,7 +39,8 @@ Exit codes:
 ";
 
 pub fn text() -> String {
-    let mut text = format!("{VERSION}{USAGE}\nSettings:\n");
+    let keys = key_names().join(", ");
+    let mut text = format!("{VERSION}{USAGE}  Keys: {keys}, and any topic config\n\nSettings:\n");
     for variable in VARIABLES {
         let default =
             if variable.default.is_empty() { String::new() } else { format!(" (default: {})", variable.default) };

@@ -77,12 +77,12 @@ pub async fn serve(listener: TcpListener, pages: Receiver<Pages>) {
         if connections.len() == MAX_CONNECTIONS {
             connections.pop_front().inspect(|oldest| oldest.abort());
         }
-        connections.push_back(tokio::spawn(attend(stream, pages.clone())));
+        connections.push_back(tokio::spawn(serve_connection(stream, pages.clone())));
         tokio::task::yield_now().await;
     }
 }
 
-async fn attend(stream: TcpStream, pages: Receiver<Pages>) {
+async fn serve_connection(stream: TcpStream, pages: Receiver<Pages>) {
     let service = service_fn(|request| {
         std::future::ready(Ok::<_, Infallible>(answer(request.method(), request.uri().path(), &pages.borrow())))
     });
@@ -98,9 +98,12 @@ async fn attend(stream: TcpStream, pages: Receiver<Pages>) {
 
 fn answer(method: &Method, path: &str, pages: &Pages) -> Response<Full<Bytes>> {
     const TEXT: &str = "text/plain; charset=utf-8";
-    let health = |is_good| match is_good {
-        true => (StatusCode::OK, TEXT, "ok\n".into()),
-        false => (StatusCode::SERVICE_UNAVAILABLE, TEXT, "not ready; /report says why\n".into()),
+    let health = |is_good| {
+        if is_good {
+            (StatusCode::OK, TEXT, "ok\n".into())
+        } else {
+            (StatusCode::SERVICE_UNAVAILABLE, TEXT, "not ready; /report says why\n".into())
+        }
     };
     let (status, content_type, body) = match path {
         _ if ![Method::GET, Method::HEAD].contains(method) => (StatusCode::METHOD_NOT_ALLOWED, TEXT, Bytes::new()),

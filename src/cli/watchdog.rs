@@ -22,20 +22,20 @@ const AFTER_DEADLINE: Duration = Duration::from_secs(2);
 
 pub struct Watchdog {
     shared: Arc<Shared>,
-    bell: UnixStream,
+    waker: UnixStream,
 }
 
 #[derive(Default)]
 struct Shared {
     interrupted: Arc<AtomicBool>,
     terminated: Arc<AtomicBool>,
-    is_leaving: Arc<AtomicBool>,
+    is_about_to_exec: Arc<AtomicBool>,
     signalled: Notify,
-    orders: Mutex<Orders>,
+    limits: Mutex<Limits>,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Orders {
+struct Limits {
     deadline: Option<Instant>,
     verdict: Option<Exit>,
     on_signal: Option<Exit>,
@@ -49,37 +49,37 @@ impl Watchdog {
             Stream::Err.print(&format!("error: a fault in topic-preflight itself, at {location}; please report it\n"));
             exit(Exit::Internal.code().into());
         }));
-        let (bell, ear) = UnixStream::pair()?;
+        let (waker, wake_ups) = UnixStream::pair()?;
         let shared = Arc::<Shared>::default();
         for (signal, flag) in [(SIGINT, &shared.interrupted), (SIGTERM, &shared.terminated)] {
-            signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, shared.is_leaving.clone())?;
+            signal_hook::flag::register_conditional_shutdown(signal, 128 + signal, shared.is_about_to_exec.clone())?;
             signal_hook::flag::register(signal, flag.clone())?;
-            pipe::register(signal, bell.try_clone()?)?;
+            pipe::register(signal, waker.try_clone()?)?;
         }
-        let theirs = shared.clone();
-        thread::Builder::new().stack_size(128 << 10).spawn(move || theirs.keep_watch(&ear))?;
-        Ok(Self { shared, bell })
+        let for_thread = shared.clone();
+        thread::Builder::new().stack_size(128 << 10).spawn(move || for_thread.run(&wake_ups))?;
+        Ok(Self { shared, waker })
     }
 
     pub fn set_deadline(&self, deadline: Option<Instant>) {
-        self.shared.orders().deadline = deadline;
-        let _ = (&self.bell).write(b"!");
+        self.shared.limits().deadline = deadline;
+        let _ = (&self.waker).write(b"!");
     }
 
-    /// From here on the code stands, even if the report cannot be written.
+    /// Sets the exit code. From here on it stands, even if the report cannot be written.
     pub fn set_verdict(&self, verdict: Exit) {
-        self.shared.orders().verdict = Some(verdict);
+        self.shared.limits().verdict = Some(verdict);
     }
 
-    /// For a command whose normal end is a signal.
+    /// Sets the exit code after a signal, for a command whose normal end is a signal.
     pub fn exit_on_signal_with(&self, exit: Exit) {
-        self.shared.orders().on_signal = Some(exit);
+        self.shared.limits().on_signal = Some(exit);
     }
 
-    /// Before `exec`, which would lose a signal that was only noted. Gives one that came already, and
-    /// from here on the handler itself ends the process.
-    pub fn leave(&self) -> Option<Exit> {
-        self.shared.is_leaving.store(true, Ordering::SeqCst);
+    /// Call this before `exec`, which would lose a signal that was only noted. It returns one that has already
+    /// come. From here on, the handler itself ends the process.
+    pub fn prepare_exec(&self) -> Option<Exit> {
+        self.shared.is_about_to_exec.store(true, Ordering::SeqCst);
         self.shared.signal()
     }
 
@@ -94,8 +94,8 @@ impl Watchdog {
 }
 
 impl Shared {
-    fn orders(&self) -> MutexGuard<'_, Orders> {
-        self.orders.lock().unwrap_or_else(PoisonError::into_inner)
+    fn limits(&self) -> MutexGuard<'_, Limits> {
+        self.limits.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn signal(&self) -> Option<Exit> {
@@ -104,19 +104,19 @@ impl Shared {
             .find_map(|(flag, exit)| flag.load(Ordering::SeqCst).then_some(exit))
     }
 
-    fn keep_watch(&self, mut ear: &UnixStream) -> ! {
+    fn run(&self, mut wake_ups: &UnixStream) -> ! {
         loop {
             if let Some(signal) = self.signal() {
                 self.signalled.notify_one();
                 thread::sleep(AFTER_SIGNAL);
-                exit(self.orders().on_signal.unwrap_or(signal).code().into());
+                exit(self.limits().on_signal.unwrap_or(signal).code().into());
             }
-            let Orders { deadline, verdict, .. } = *self.orders();
+            let Limits { deadline, verdict, .. } = *self.limits();
             let left = deadline.map(|deadline| (deadline + AFTER_DEADLINE).saturating_duration_since(Instant::now()));
             if left == Some(Duration::ZERO) {
                 end_overrun(verdict);
             }
-            let _ = ear.set_read_timeout(left).and_then(|()| ear.read(&mut [0; 16]));
+            let _ = wake_ups.set_read_timeout(left).and_then(|()| wake_ups.read(&mut [0; 16]));
         }
     }
 }

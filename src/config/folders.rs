@@ -4,36 +4,55 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use crate::transport::files::unreadable;
+use walkdir::WalkDir;
+
+use crate::transport::files::FileError;
 
 const MAX_ENTRIES: usize = 50_000;
 const CONTRACT_EXTENSIONS: [&str; 4] = ["yaml", "yml", "json", "txt"];
 
-/// The file itself, or the files in and below the folder, in order of name. Each comes once, however many links lead to it.
-pub fn files_of(path: &Path) -> Result<Vec<PathBuf>, String> {
+#[derive(Debug, thiserror::Error)]
+pub enum FolderError {
+    #[error("{} {}", .0.display(), .1)]
+    Unreadable(PathBuf, FileError),
+    #[error("{} is past the limit of 50,000 files", .0.display())]
+    TooManyFiles(PathBuf),
+}
+
+/// The file itself, or the files in and below the folder, in order of name.
+///
+/// Each file comes once, however many links lead to it.
+pub fn files_of(path: &Path) -> Result<Vec<PathBuf>, FolderError> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let (mut files, mut pending, mut seen, mut entries) = (Vec::new(), vec![path.to_owned()], HashSet::new(), 0);
-    while let Some(path) = pending.pop() {
-        let failed = |error| format!("{} {}", path.display(), unreadable(error));
-        if !seen.insert(path.canonicalize().map_err(failed)?) {
-            continue;
+    let mut files = Vec::new();
+    let mut seen = HashSet::new();
+    let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
+    for (count, entry) in
+        walk.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry.file_name())).enumerate()
+    {
+        if count > MAX_ENTRIES {
+            return Err(FolderError::TooManyFiles(path.to_owned()));
         }
-        if !path.is_dir() {
-            files.push(path);
-            continue;
-        }
-        let before = pending.len();
-        for entry in path.read_dir().map_err(failed)? {
-            let entry = entry.map_err(failed)?;
-            entries += 1;
-            if entries > MAX_ENTRIES {
-                return Err(format!("{} is past the limit of 50,000 files", path.display()));
+        let file = match entry {
+            Ok(entry) if entry.file_type().is_dir() => continue,
+            Ok(entry) => entry.into_path(),
+            Err(error) => {
+                let path = error.path().unwrap_or(path).to_owned();
+                // An editor's lock is a link that leads nowhere.
+                if path.file_name().is_some_and(is_passed_over) {
+                    continue;
+                }
+                // Only a link back to a folder above has no I/O error, and that folder is being read already.
+                let Some(error) = error.into_io_error() else { continue };
+                return Err(FolderError::Unreadable(path, error.into()));
             }
-            pending.extend((!is_passed_over(&entry.file_name())).then(|| entry.path()));
+        };
+        let real_path = file.canonicalize().map_err(|error| FolderError::Unreadable(file.clone(), error.into()))?;
+        if seen.insert(real_path) {
+            files.push(file);
         }
-        pending[before..].sort_by(|a, b| b.cmp(a));
     }
     Ok(files)
 }

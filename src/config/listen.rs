@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Listen {
-    /// Nothing for every address, of IPv4 and IPv6.
+    /// `None` for every address, of IPv4 and IPv6.
     pub host: Option<IpAddr>,
     pub port: u16,
 }

@@ -1,5 +1,7 @@
 //! The gate's own variables, each declared once. Help and the reference page come from this list.
 
+use std::fmt::Display;
+
 use serde::Deserialize;
 
 use super::Environment;
@@ -66,14 +68,22 @@ impl Variable {
         self.exact.as_deref().map(bare).filter(|value| !value.is_empty())
     }
 
-    /// The parsed value, else the parsed default. After a mistake the default stands in, so that the
-    /// other settings can still be read and reported.
-    pub fn read<T: Default>(&self, errors: &mut InputErrors, parse: impl Fn(&str) -> Result<T, String>) -> T {
-        let parsed = self
-            .given()
-            .map(|text| reject_placeholder(text).map_err(|error| error.to_string()).and_then(|()| parse(text)));
-        let given = parsed.and_then(|result| errors.take(&self.location, result));
-        given.or_else(|| parse(self.default).ok().filter(|_| !self.default.is_empty())).unwrap_or_default()
+    /// The parsed value, or the parsed default if the variable is unset.
+    ///
+    /// `None` after an error, and for an unset variable that has no default.
+    pub fn try_read<T, E: Display>(&self, errors: &mut InputErrors, parse: impl Fn(&str) -> Result<T, E>) -> Option<T> {
+        let Some(text) = self.given() else { return self.parse_default(parse) };
+        errors.take(&self.location, reject_placeholder(text))?;
+        errors.take(&self.location, parse(text))
+    }
+
+    /// Like `try_read`, but after an error the default stands in, so that the other settings are still reported.
+    pub fn read<T: Default, E: Display>(&self, errors: &mut InputErrors, parse: impl Fn(&str) -> Result<T, E>) -> T {
+        self.try_read(errors, &parse).or_else(|| self.parse_default(parse)).unwrap_or_default()
+    }
+
+    fn parse_default<T, E>(&self, parse: impl Fn(&str) -> Result<T, E>) -> Option<T> {
+        if self.default.is_empty() { None } else { parse(self.default).ok() }
     }
 }
 

@@ -13,7 +13,7 @@ pub struct Backoff {
 }
 
 impl Backoff {
-    /// They settle between half of `longest` and all of it: three quarters, give or take a third.
+    /// The pauses settle between half of `longest` and all of it: three quarters, give or take a third.
     pub fn new(longest: Duration) -> Self {
         let settled = longest * 3 / 4;
         let schedule = ExponentialBackoffBuilder::new()
@@ -26,11 +26,11 @@ impl Backoff {
         Self { schedule, longest }
     }
 
-    pub fn take(&mut self) -> Duration {
+    pub fn next_pause(&mut self) -> Duration {
         self.schedule.next_backoff().map_or(self.longest, |pause| pause.min(self.longest))
     }
 
-    pub fn start_again(&mut self) {
+    pub fn reset(&mut self) {
         self.schedule.reset();
     }
 }
@@ -38,7 +38,7 @@ impl Backoff {
 #[test]
 fn pauses_start_short_and_settle_below_the_interval() {
     let mut backoff = Backoff::new(Duration::from_millis(500));
-    let all: Vec<_> = (0..200).map(|_| backoff.take().as_millis()).collect();
+    let all: Vec<_> = (0..200).map(|_| backoff.next_pause().as_millis()).collect();
     assert!((13..=27).contains(&all[0]), "{all:?}");
     assert!(all[10..].iter().all(|pause| (249..=500).contains(pause)), "{all:?}");
     assert!(all[10..].iter().any(|pause| *pause != all[10]), "no jitter");

@@ -1,90 +1,96 @@
-//! Decides whether to look again, and when. Time is an argument, counted from the start of the run.
+//! Decides whether to try again, and when. Time is an argument, counted from the start of the run.
 
 use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use super::backoff::Backoff;
-use super::{Attempt, Course, Policy, Timeout};
-use crate::check::{Code, Finding, Identity, Problem};
+use super::retry::{Attempt, Retry, RetryPolicy, Timeout};
+use crate::check::{Code, Finding, FindingId, Problem};
 
-/// Quicker retries of a refused login could lock the account.
-const BETWEEN_LOGINS: Duration = Duration::from_secs(1);
+/// The least pause after a rejected login. Quicker retries could lock the account.
+const LOGIN_RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Debug, PartialEq)]
 pub enum Next {
     End,
     EndAt(Duration),
-    LookAt(Duration),
+    RetryAt(Duration),
 }
 
 pub struct RetryState {
-    policy: Policy,
+    policy: RetryPolicy,
     backoff: Backoff,
     /// When each definite wrong answer was first seen.
-    first_sight: HashMap<Identity, Duration>,
+    first_seen: HashMap<FindingId, Duration>,
     codes_seen: BTreeSet<Code>,
 }
 
 impl RetryState {
-    pub fn new(policy: Policy) -> Self {
+    pub fn new(policy: RetryPolicy) -> Self {
         let backoff = Backoff::new(policy.retry_interval);
-        Self { policy, backoff, first_sight: HashMap::new(), codes_seen: BTreeSet::new() }
+        Self { policy, backoff, first_seen: HashMap::new(), codes_seen: BTreeSet::new() }
     }
 
-    pub fn after(&mut self, look: &Attempt, now: Duration) -> Next {
-        let blocking: Vec<_> = look.findings.iter().filter(|finding| finding.blocks(self.policy.strictness)).collect();
-        let grace_ends = self.oldest_definite(&blocking, look, now).map(|since| since + self.policy.grace);
-        let is_over = match look.course {
-            Course::Working => false,
-            Course::Final => true,
-            Course::ByFindings => {
+    pub fn after(&mut self, attempt: &Attempt, now: Duration) -> Next {
+        let blocking: Vec<_> =
+            attempt.assessment.findings.iter().filter(|finding| finding.blocks(self.policy.strictness)).collect();
+        let grace_ends = self.oldest_definite(&blocking, attempt, now).map(|since| since + self.policy.grace);
+        let is_over = match attempt.retry {
+            Retry::Always => false,
+            Retry::Never => true,
+            Retry::IfBlocked => {
                 blocking.is_empty() || self.policy.timeout == Timeout::Once || grace_ends.is_some_and(|end| now >= end)
             }
         };
         if is_over {
             return Next::End;
         }
-        // A new kind of obstacle means that start-up has moved on, and the next step often follows soon.
+        // A new kind of finding means that start-up has moved on, and the next step often follows soon.
         for finding in &blocking {
             if self.codes_seen.insert(finding.problem.code()) {
-                self.backoff.start_again();
+                self.backoff.reset();
             }
         }
-        let wanted = (now + self.backoff.take()).min(grace_ends.filter(|end| *end > now).unwrap_or(Duration::MAX));
+        let wanted =
+            (now + self.backoff.next_pause()).min(grace_ends.filter(|end| *end > now).unwrap_or(Duration::MAX));
         let was_refused = blocking.iter().any(|finding| finding.problem.code() == Code::Login);
-        let earliest = if was_refused { now + BETWEEN_LOGINS } else { now };
+        let earliest = if was_refused { now + LOGIN_RETRY_PAUSE } else { now };
         let wanted = wanted.max(earliest);
-        let Some(deadline) = self.policy.timeout.duration() else { return Next::LookAt(wanted) };
+        let Some(deadline) = self.policy.timeout.duration() else { return Next::RetryAt(wanted) };
 
-        let last_look = deadline - (deadline / 10).min(Duration::from_millis(300));
-        if earliest < last_look {
-            return Next::LookAt(wanted.min(last_look));
+        let last_attempt = deadline - (deadline / 10).min(Duration::from_millis(300));
+        if earliest < last_attempt {
+            return Next::RetryAt(wanted.min(last_attempt));
         }
         // What is left goes to "did you mean", where there is a use for it.
-        match blocking.is_empty() || blocking.iter().any(|finding| finding.problem.code() == Code::Missing) {
-            true => Next::End,
-            false => Next::EndAt(deadline),
+        if blocking.is_empty() || blocking.iter().any(|finding| finding.code() == Code::Missing) {
+            Next::End
+        } else {
+            Next::EndAt(deadline)
         }
     }
 
-    fn oldest_definite(&mut self, blocking: &[&Finding], look: &Attempt, now: Duration) -> Option<Duration> {
+    /// When the oldest definite wrong answer that still stands was first seen.
+    fn oldest_definite(&mut self, blocking: &[&Finding], attempt: &Attempt, now: Duration) -> Option<Duration> {
         // One good bootstrap address is enough, so a wrong port among them ends nothing while another may come up.
-        let may_yet_answer =
-            blocking.iter().any(|one| matches!(one.problem, Problem::ClientError(_)) && one.problem.is_retriable());
-        let current: HashMap<_, _> = (blocking.iter())
-            .filter(|finding| !finding.problem.is_retriable())
-            .filter(|finding| !(may_yet_answer && finding.problem.code() == Code::WrongProtocol))
-            .map(|finding| {
-                let identity = finding.identity();
-                let since = self.first_sight.get(&identity).copied().unwrap_or(now);
-                (identity, since)
-            })
-            .collect();
+        let may_yet_answer = blocking
+            .iter()
+            .any(|finding| matches!(&finding.problem, Problem::Client(error) if error.kind.is_retriable()));
+        let mut current = HashMap::new();
+        for finding in blocking {
+            if finding.problem.is_retriable() || (may_yet_answer && finding.code() == Code::WrongProtocol) {
+                continue;
+            }
+            let id = finding.id();
+            let since = self.first_seen.get(&id).copied().unwrap_or(now);
+            current.insert(id, since);
+        }
         let oldest = current.values().min().copied();
-        // An attempt that got no answer does not show that anything has healed.
-        match look.cluster {
-            Some(_) => self.first_sight = current,
-            None => self.first_sight.extend(current),
+        if attempt.assessment.observation.is_some() {
+            self.first_seen = current;
+        } else {
+            // An attempt that got no answer does not show that anything has been fixed.
+            self.first_seen.extend(current);
         }
         oldest
     }
@@ -93,16 +99,16 @@ impl RetryState {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::check::Strictness;
     use crate::check::tests::{address, cluster};
-    use crate::model::{ClientError, ErrorKind, Step};
+    use crate::check::{Assessment, ClusterProblem, RequirementProblem, Strictness};
+    use crate::model::{ErrorKind, Observation, Resource, Step};
 
     const fn seconds(count: u64) -> Duration {
         Duration::from_secs(count)
     }
 
     fn retry_state(timeout: Timeout) -> RetryState {
-        RetryState::new(Policy {
+        RetryState::new(RetryPolicy {
             timeout,
             request_timeout: seconds(5),
             grace: seconds(10),
@@ -111,28 +117,26 @@ mod tests {
         })
     }
 
-    fn seen(problem: Problem) -> Attempt {
-        *Attempt::disqualified(cluster(), Finding::general(problem))
+    fn seen(finding: impl Into<Finding>) -> Attempt {
+        Assessment::new(Observation::new(cluster(), HashMap::new()), vec![finding.into()]).into()
     }
 
-    fn faults(causes: &[ErrorKind]) -> Attempt {
-        *Attempt::unanswered(
-            causes.iter().map(|cause| ClientError { address: address(), cause: cause.clone() }).collect(),
-        )
+    fn unanswered(kinds: &[ErrorKind]) -> Attempt {
+        Assessment::unanswered(kinds.iter().map(|kind| kind.clone().at(&address())).collect()).into()
     }
 
     fn mismatch() -> Attempt {
-        seen(Problem::IdleConsumers { consumers: 2, actual: 1 })
+        seen(Finding::new(Resource::Cluster, RequirementProblem::IdleConsumers { consumers: 2, actual: 1 }))
     }
 
-    const CLOSED: ErrorKind = ErrorKind::Closed(Step::Greeting);
+    const CLOSED: ErrorKind = ErrorKind::Closed(Step::ApiVersions);
 
     #[test]
-    fn what_may_heal_is_waited_for_until_the_deadline() {
+    fn what_is_retriable_is_waited_for_until_the_deadline() {
         let mut retry_state = retry_state(Timeout::Within(seconds(60)));
-        assert!(matches!(retry_state.after(&faults(&[CLOSED]), seconds(0)), Next::LookAt(_)));
-        assert!(matches!(retry_state.after(&faults(&[CLOSED]), seconds(59)), Next::LookAt(_)));
-        assert_eq!(retry_state.after(&faults(&[CLOSED]), Duration::from_millis(59_701)), Next::EndAt(seconds(60)));
+        assert!(matches!(retry_state.after(&unanswered(&[CLOSED]), seconds(0)), Next::RetryAt(_)));
+        assert!(matches!(retry_state.after(&unanswered(&[CLOSED]), seconds(59)), Next::RetryAt(_)));
+        assert_eq!(retry_state.after(&unanswered(&[CLOSED]), Duration::from_millis(59_701)), Next::EndAt(seconds(60)));
     }
 
     #[test]
@@ -140,7 +144,7 @@ mod tests {
         let mut retry_state = retry_state(Timeout::Forever);
         assert_ne!(retry_state.after(&mismatch(), seconds(30)), Next::End);
         assert_ne!(retry_state.after(&mismatch(), seconds(39)), Next::End);
-        assert_ne!(retry_state.after(&faults(&[CLOSED]), seconds(40)), Next::End);
+        assert_ne!(retry_state.after(&unanswered(&[CLOSED]), seconds(40)), Next::End);
         assert_eq!(retry_state.after(&mismatch(), seconds(41)), Next::End);
     }
 
@@ -148,31 +152,31 @@ mod tests {
     fn a_wrong_answer_that_healed_gets_a_new_grace() {
         let mut retry_state = retry_state(Timeout::Forever);
         retry_state.after(&mismatch(), seconds(0));
-        retry_state.after(&seen(Problem::TooFewBrokers { needed: 3, listed: 1 }), seconds(5));
+        retry_state.after(&seen(ClusterProblem::TooFewBrokers { needed: 3, listed: 1 }), seconds(5));
         assert_ne!(retry_state.after(&mismatch(), seconds(12)), Next::End);
     }
 
     #[test]
     fn a_wrong_port_ends_the_run_only_when_no_other_address_may_come_up() {
-        for (causes, ends) in [(&[ErrorKind::Http][..], true), (&[ErrorKind::Http, CLOSED], false)] {
+        for (kinds, ends) in [(&[ErrorKind::Http][..], true), (&[ErrorKind::Http, CLOSED], false)] {
             let mut retry_state = retry_state(Timeout::Forever);
-            retry_state.after(&faults(causes), seconds(0));
-            assert_eq!(retry_state.after(&faults(causes), seconds(11)) == Next::End, ends);
+            retry_state.after(&unanswered(kinds), seconds(0));
+            assert_eq!(retry_state.after(&unanswered(kinds), seconds(11)) == Next::End, ends);
         }
     }
 
     #[test]
     fn a_refused_login_is_retried_once_a_second_at_most() {
-        let refused = faults(&[ErrorKind::Login(crate::model::AuthError::Unproven(""))]);
+        let refused = unanswered(&[ErrorKind::Login(crate::model::AuthError::Unproven(""))]);
         let mut retry_state = retry_state(Timeout::Within(seconds(5)));
-        assert_eq!(retry_state.after(&refused, seconds(0)), Next::LookAt(seconds(1)));
+        assert_eq!(retry_state.after(&refused, seconds(0)), Next::RetryAt(seconds(1)));
         assert_eq!(retry_state.after(&refused, seconds(4)), Next::EndAt(seconds(5)));
     }
 
     #[test]
     fn warnings_and_once_are_never_waited_for() {
-        let warning = seen(Problem::NoFailureMargin { replicas: 2 });
+        let warning = seen(ClusterProblem::Insecure);
         assert_eq!(retry_state(Timeout::Forever).after(&warning, seconds(0)), Next::End);
-        assert_eq!(retry_state(Timeout::Once).after(&faults(&[CLOSED]), seconds(0)), Next::End);
+        assert_eq!(retry_state(Timeout::Once).after(&unanswered(&[CLOSED]), seconds(0)), Next::End);
     }
 }

@@ -2,27 +2,54 @@
 
 use bytes::{Buf, Bytes};
 use kafka_protocol::messages as wire;
-use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion};
+use kafka_protocol::messages::metadata_request::MetadataRequestTopic;
+use kafka_protocol::protocol::{Decodable, Encodable, HeaderVersion, StrBytes};
 
 use super::guard::Field::{self, Blob, Fixed, List, Name, Rows, Since, Tag, Text, Until};
 use super::guard::Walk;
-use crate::model::ErrorKind;
+use crate::model::{ErrorKind, TopicName};
 
-pub trait Request: Encodable + HeaderVersion {
+pub trait Request: Encodable + HeaderVersion + Send + Sync {
     const NAME: &str;
     const KEY: i16;
-    /// The oldest and the newest.
+    /// The oldest and the newest version that the gate speaks.
     const VERSIONS: (i16, i16);
     const REPLY_LAYOUT: &[Field];
-    type Reply: Decodable + HeaderVersion;
+    type Reply: Decodable + HeaderVersion + Send;
 }
 
 /// A request that cannot change a cluster, and so may be sent in any mode, and sent twice.
-pub trait Read: Request {}
+pub trait ReadRequest: Request {}
 
-impl Read for wire::MetadataRequest {}
-impl Read for wire::DescribeConfigsRequest {}
-impl Read for wire::ListOffsetsRequest {}
+impl ReadRequest for wire::ApiVersionsRequest {}
+impl ReadRequest for wire::SaslHandshakeRequest {}
+impl ReadRequest for wire::SaslAuthenticateRequest {}
+impl ReadRequest for wire::MetadataRequest {}
+impl ReadRequest for wire::DescribeConfigsRequest {}
+impl ReadRequest for wire::ListOffsetsRequest {}
+
+/// A request that changes a cluster unless it is marked validate-only.
+pub trait Validatable: Request {
+    fn validate_only(self) -> Self;
+}
+
+impl Validatable for wire::CreateTopicsRequest {
+    fn validate_only(self) -> Self {
+        self.with_validate_only(true)
+    }
+}
+
+impl Validatable for wire::CreatePartitionsRequest {
+    fn validate_only(self) -> Self {
+        self.with_validate_only(true)
+    }
+}
+
+impl Validatable for wire::IncrementalAlterConfigsRequest {
+    fn validate_only(self) -> Self {
+        self.with_validate_only(true)
+    }
+}
 
 macro_rules! request {
     ($name:literal = $key:literal, $versions:expr, $request:ident -> $reply:ident, $layout:expr) => {
@@ -106,6 +133,19 @@ request!("SaslHandshake" = 17, (1, 1), SaslHandshakeRequest -> SaslHandshakeResp
 request!("SaslAuthenticate" = 36, (0, 2), SaslAuthenticateRequest -> SaslAuthenticateResponse, &[
     I16, Text, Blob, Since(1, &I64),
 ]);
+
+/// Asks for the named topics, or with `None` for all.
+///
+/// This is the only place that builds the request, whose default would create every topic that it names.
+pub fn metadata_request(names: Option<&[TopicName]>) -> wire::MetadataRequest {
+    let topic = |name: &TopicName| MetadataRequestTopic::default().with_name(Some(wire_text(name.as_str()).into()));
+    let topics = names.map(|names| names.iter().map(topic).collect());
+    wire::MetadataRequest::default().with_allow_auto_topic_creation(false).with_topics(topics)
+}
+
+pub fn wire_text(text: &str) -> StrBytes {
+    StrBytes::from_string(text.to_owned())
+}
 
 pub fn malformed<R: Request>(why: impl ToString) -> ErrorKind {
     ErrorKind::Malformed { request: R::NAME, why: why.to_string() }

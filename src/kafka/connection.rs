@@ -1,4 +1,6 @@
-//! One connection: framing, correlation and version choice.
+//! One connection: framing, correlation and the choice of version.
+//!
+//! `read` takes only read requests. Any other request needs the token of a mode that may send it.
 
 use bytes::{Buf, BufMut, Bytes, BytesMut};
 use kafka_protocol::messages::{
@@ -8,37 +10,46 @@ use kafka_protocol::protocol::{Encodable, StrBytes};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::Instant;
 
-use super::api::{self, Request, malformed};
-use super::reader::{Scope, metadata_request};
-use super::wire_text;
-use crate::model::{ErrorKind, Step};
+use super::api::{self, ReadRequest, Request, Validatable, malformed, metadata_request, wire_text};
+use crate::model::{ErrorKind, MayValidate, MayWrite, Step};
 use crate::transport::tcp::Stream;
 use crate::transport::{Timeouts, tls};
 
 pub const MAX_REPLY_SIZE: usize = 100 << 20;
 /// Real ones are under a kilobyte. Another protocol's first four bytes are nearly always more than this.
-const MAX_GREETING_SIZE: usize = 64 << 10;
+const MAX_API_VERSIONS_SIZE: usize = 64 << 10;
 
 pub struct Connection {
     stream: Box<dyn Stream>,
     received: BytesMut,
     client_id: StrBytes,
-    last_correlation: i32,
+    last_correlation_id: i32,
+    pub timeouts: Timeouts,
     pub opened: Instant,
     pub offered: ApiVersionsResponse,
-    /// Nothing until a Metadata reply has said which cluster this is. That one may have no id.
+    /// `None` until a Metadata reply has said which cluster this is. That cluster may have no id.
     pub cluster_id: Option<Option<String>>,
-    /// Whether to ask that in one write with the next request, which saves a round trip.
+    /// Whether to ask for the cluster id in one write with the next request, which saves a round trip.
     pub asks_cluster_alongside: bool,
 }
 
+/// A request that has been framed, and whose reply is still to come.
+#[derive(Clone, Copy)]
+struct Pending {
+    name: &'static str,
+    step: Step,
+    version: i16,
+    correlation_id: i32,
+}
+
 impl Connection {
-    pub fn new(stream: Box<dyn Stream>, client_id: &str) -> Self {
+    pub fn new(stream: Box<dyn Stream>, client_id: &str, timeouts: Timeouts) -> Self {
         Self {
             stream,
             received: BytesMut::new(),
             client_id: wire_text(client_id),
-            last_correlation: 0,
+            last_correlation_id: 0,
+            timeouts,
             opened: Instant::now(),
             offered: ApiVersionsResponse::default(),
             cluster_id: None,
@@ -46,6 +57,7 @@ impl Connection {
         }
     }
 
+    /// The oldest and newest version that the broker offers of the request with this key.
     pub fn offered_range(&self, key: i16) -> Option<(i16, i16)> {
         let api = self.offered.api_keys.iter().find(|api| api.api_key == key)?;
         Some((api.min_version, api.max_version))
@@ -53,21 +65,40 @@ impl Connection {
 
     /// The newest version that both sides speak.
     pub fn version<R: Request>(&self) -> Result<i16, ErrorKind> {
-        let (offered, spoken) = (self.offered_range(R::KEY), R::VERSIONS);
+        let offered = self.offered_range(R::KEY);
+        let (oldest, newest) = R::VERSIONS;
         match offered {
-            Some((min, max)) if min.max(spoken.0) <= max.min(spoken.1) => Ok(max.min(spoken.1)),
-            _ => Err(ErrorKind::NoCommonVersion { request: R::NAME, offered, spoken }),
+            Some((min, max)) if min.max(oldest) <= max.min(newest) => Ok(max.min(newest)),
+            _ => Err(ErrorKind::NoCommonVersion { request: R::NAME, offered, spoken: R::VERSIONS }),
         }
     }
 
-    pub async fn call<R: Request>(&mut self, request: &R, timeouts: Timeouts) -> Result<R::Reply, ErrorKind> {
-        let version = self.version::<R>()?;
-        api::decode::<R>(self.exchange(request, version, MAX_REPLY_SIZE, timeouts).await?, version)
+    pub async fn read<R: ReadRequest>(&mut self, request: &R) -> Result<R::Reply, ErrorKind> {
+        self.call(request).await
     }
 
-    pub async fn ask_cluster(&mut self, timeouts: Timeouts) -> Result<(), ErrorKind> {
+    /// Like `read`, but returns what follows the reply's correlation id, not yet walked or decoded.
+    pub async fn read_raw<R: ReadRequest>(
+        &mut self,
+        request: &R,
+        version: i16,
+        max_size: usize,
+    ) -> Result<Bytes, ErrorKind> {
+        self.exchange(request, version, max_size).await
+    }
+
+    pub async fn write<R: Request>(&mut self, request: &R, _: MayWrite) -> Result<R::Reply, ErrorKind> {
+        self.call(request).await
+    }
+
+    pub async fn validate<R: Validatable>(&mut self, request: R, _: MayValidate) -> Result<R::Reply, ErrorKind> {
+        self.call(&request.validate_only()).await
+    }
+
+    /// Learns the cluster id, unless it is known.
+    pub async fn ask_cluster(&mut self) -> Result<(), ErrorKind> {
         if self.cluster_id.is_none() {
-            let reply = self.call(&metadata_request(Scope::Named(&[])), timeouts).await?;
+            let reply = self.read(&metadata_request(Some(&[]))).await?;
             self.note_cluster(&reply);
         }
         Ok(())
@@ -77,40 +108,42 @@ impl Connection {
         self.cluster_id = Some(reply.cluster_id.as_ref().map(ToString::to_string));
     }
 
-    /// What follows the reply's correlation id, not yet walked or decoded.
-    pub async fn exchange<R: Request>(
-        &mut self,
-        request: &R,
-        version: i16,
-        largest: usize,
-        timeouts: Timeouts,
-    ) -> Result<Bytes, ErrorKind> {
-        let (mut frames, mut extra) = (BytesMut::new(), None);
-        if std::mem::take(&mut self.asks_cluster_alongside) && R::KEY != MetadataRequest::KEY {
-            let version = self.version::<MetadataRequest>()?;
-            extra = Some((self.frame(&metadata_request(Scope::Named(&[])), version, &mut frames)?, version));
-        }
-        let correlation = self.frame(request, version, &mut frames)?;
-        let round_trip = async {
-            // If the peer has hung up, the read says so too, and may first find the TLS alert that says why.
-            let _ = self.stream.write_all(&frames).await.and(self.stream.flush().await);
-            drop(frames);
-            if let Some((correlation, version)) = extra {
-                let reply = self.receive::<MetadataRequest>(correlation, MAX_REPLY_SIZE).await?;
-                self.note_cluster(&api::decode::<MetadataRequest>(reply, version)?);
-            }
-            self.receive::<R>(correlation, largest).await
-        };
-        timeouts.bound(step_of::<R>(), round_trip).await
+    async fn call<R: Request>(&mut self, request: &R) -> Result<R::Reply, ErrorKind> {
+        let version = self.version::<R>()?;
+        let frame = self.exchange(request, version, MAX_REPLY_SIZE).await?;
+        api::decode::<R>(frame, version)
     }
 
-    /// Adds the request to `frames`, and gives its correlation id.
-    fn frame<R: Request>(&mut self, request: &R, version: i16, frames: &mut BytesMut) -> Result<i32, ErrorKind> {
-        self.last_correlation = self.last_correlation.wrapping_add(1);
+    async fn exchange<R: Request>(&mut self, request: &R, version: i16, max_size: usize) -> Result<Bytes, ErrorKind> {
+        let mut frames = BytesMut::new();
+        let mut cluster_question = None;
+        if std::mem::take(&mut self.asks_cluster_alongside) && R::KEY != MetadataRequest::KEY {
+            let version = self.version::<MetadataRequest>()?;
+            cluster_question = Some(self.frame(&metadata_request(Some(&[])), version, &mut frames)?);
+        }
+        let pending = self.frame(request, version, &mut frames)?;
+        let timeouts = self.timeouts;
+        let round_trip = async {
+            // If the peer has hung up, the read says so too, and may first find the TLS alert that says why.
+            let _ = self.stream.write_all(&frames).await;
+            let _ = self.stream.flush().await;
+            drop(frames);
+            if let Some(question) = cluster_question {
+                let frame = self.receive(question, MAX_REPLY_SIZE).await?;
+                self.note_cluster(&api::decode::<MetadataRequest>(frame, question.version)?);
+            }
+            self.receive(pending, max_size).await
+        };
+        timeouts.bound(pending.step, round_trip).await
+    }
+
+    /// Appends the request to `frames`.
+    fn frame<R: Request>(&mut self, request: &R, version: i16, frames: &mut BytesMut) -> Result<Pending, ErrorKind> {
+        self.last_correlation_id = self.last_correlation_id.wrapping_add(1);
         let header = RequestHeader::default()
             .with_request_api_key(R::KEY)
             .with_request_api_version(version)
-            .with_correlation_id(self.last_correlation)
+            .with_correlation_id(self.last_correlation_id)
             .with_client_id(Some(self.client_id.clone()));
         let start = frames.len();
         frames.put_u32(0);
@@ -121,55 +154,42 @@ impl Connection {
         let size = (frames.len() - start - 4) as u32;
         (&mut frames[start..]).put_u32(size);
         tracing::trace!("sending {} v{version}, {size} bytes", R::NAME);
-        Ok(self.last_correlation)
+        let step = if R::KEY == ApiVersionsRequest::KEY { Step::ApiVersions } else { Step::Request(R::NAME) };
+        Ok(Pending { name: R::NAME, step, version, correlation_id: self.last_correlation_id })
     }
 
-    async fn receive<R: Request>(&mut self, correlation: i32, largest: usize) -> Result<Bytes, ErrorKind> {
-        self.read_frame(step_of::<R>(), R::NAME, correlation, largest).await
-    }
-
-    async fn read_frame(
-        &mut self,
-        step: Step,
-        request: &'static str,
-        correlation: i32,
-        largest: usize,
-    ) -> Result<Bytes, ErrorKind> {
-        self.fill(4, step).await?;
-        let first = self.received.get_u32();
-        let size = first as usize;
-        let malformed = |why: String| ErrorKind::Malformed { request, why };
-        if step == Step::Greeting && !(4..=MAX_GREETING_SIZE).contains(&size) {
-            return Err(other_protocol(first.to_be_bytes()));
+    async fn receive(&mut self, pending: Pending, max_size: usize) -> Result<Bytes, ErrorKind> {
+        let malformed = |why: String| ErrorKind::Malformed { request: pending.name, why };
+        self.fill(4, pending.step).await?;
+        let prefix = self.received.get_u32();
+        let size = prefix as usize;
+        if pending.step == Step::ApiVersions && !(4..=MAX_API_VERSIONS_SIZE).contains(&size) {
+            return Err(other_protocol(prefix.to_be_bytes()));
         }
-        if !(4..=largest).contains(&size) {
-            let stated = first.cast_signed();
-            return Err(malformed(format!("it states {stated} bytes, and the limit is {} MiB", largest >> 20)));
+        if !(4..=max_size).contains(&size) {
+            let stated = prefix.cast_signed();
+            return Err(malformed(format!("it states {stated} bytes, and the limit is {} MiB", max_size >> 20)));
         }
-        self.fill(4, step).await?;
-        if self.received.get_i32() != correlation {
+        self.fill(4, pending.step).await?;
+        if self.received.get_i32() != pending.correlation_id {
             return Err(malformed("its correlation id is not the request's".to_owned()));
         }
-        self.fill(size - 4, step).await?;
+        self.fill(size - 4, pending.step).await?;
         Ok(self.received.split_to(size - 4).freeze())
     }
 
-    /// The buffer grows with what arrives, never with what the peer says will arrive.
+    /// Reads until `size` bytes are buffered. The buffer grows with what arrives, never with what the peer states.
     async fn fill(&mut self, size: usize, step: Step) -> Result<(), ErrorKind> {
         while self.received.len() < size {
             self.received.reserve(2048);
             match self.stream.read_buf(&mut self.received).await {
                 Ok(0) => return Err(ErrorKind::Closed(step)),
                 Ok(_) => {}
-                Err(error) => return Err(tls::cause_of(&error, step)),
+                Err(error) => return Err(tls::error_kind(&error, step)),
             }
         }
         Ok(())
     }
-}
-
-fn step_of<R: Request>() -> Step {
-    if R::KEY == ApiVersionsRequest::KEY { Step::Greeting } else { Step::Request(R::NAME) }
 }
 
 fn other_protocol(first: [u8; 4]) -> ErrorKind {

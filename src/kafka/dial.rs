@@ -1,65 +1,97 @@
 //! Opens a connection, up to the point where it takes requests: TCP, TLS, versions and the login.
 
+use std::sync::Arc;
+
 use kafka_protocol::messages::{ApiVersionsRequest, MetadataRequest, SaslHandshakeRequest};
 use kafka_protocol::protocol::StrBytes;
+use tokio::net::TcpStream;
 
+use super::ClientConfig;
 use super::api::{self, Request, malformed};
 use super::connection::{Connection, MAX_REPLY_SIZE};
-use super::{Endpoint, broker_error, code, sasl};
+use super::error_code::{self, broker_error};
+use super::sasl::{self, Login};
+use crate::auth::TokenCache;
 use crate::model::{Address, ErrorKind};
-use crate::transport::{Timeouts, tcp, tls};
+use crate::transport::tls::{self, Tls};
+use crate::transport::{Timeouts, tcp};
 
-/// Only a KRaft controller offers Vote.
+/// The key of Vote, which only a KRaft controller offers.
 const VOTE: i16 = 52;
 
-pub async fn dial(endpoint: &Endpoint, address: &Address, timeouts: Timeouts) -> Result<Connection, ErrorKind> {
-    tracing::debug!("connecting to {address}");
-    let mut connection = greet(endpoint, address, timeouts).await?;
-    if let Some(login) = &endpoint.login {
-        login.perform(&mut connection, timeouts).await?;
-    }
-    Ok(connection)
+pub struct Dialer {
+    client_id: String,
+    tls: Option<Tls>,
+    login: Option<Login>,
+    pub timeouts: Timeouts,
 }
 
-async fn greet(endpoint: &Endpoint, address: &Address, timeouts: Timeouts) -> Result<Connection, ErrorKind> {
-    let greeted = tcp::connect(address, timeouts, |socket| async move {
-        let stream = tls::secure(socket, address, endpoint.tls.as_ref(), timeouts).await?;
-        let mut connection = Connection::new(stream, &endpoint.client_id);
-        negotiate(&mut connection, timeouts).await.map(|()| connection)
-    });
-    let connection = greeted.await?;
-    if connection.offered_range(MetadataRequest::KEY).is_none() && connection.offered_range(VOTE).is_some() {
-        return Err(ErrorKind::ControllerPort);
+impl Dialer {
+    pub async fn new(config: &ClientConfig, tokens: Arc<TokenCache>, timeouts: Timeouts) -> Self {
+        let tls = match &config.tls {
+            Some(tls) => Some(Tls::load(tls.clone()).await),
+            None => None,
+        };
+        let login = config.sasl.clone().map(|credentials| Login::new(credentials, tokens));
+        Self { client_id: config.client_id.clone(), tls, login, timeouts }
     }
-    Ok(connection)
+
+    pub async fn dial(&self, address: &Address) -> Result<Connection, ErrorKind> {
+        tracing::debug!("connecting to {address}");
+        let mut connection = self.connect(address).await?;
+        if let Some(login) = &self.login {
+            login.log_in(&mut connection).await?;
+        }
+        Ok(connection)
+    }
+
+    /// The mechanisms that the listener offers, if it needs a login and none is set.
+    ///
+    /// A SASL listener closes on a client that skips the login, and so does a broker that is stopping.
+    /// Asked for no mechanism, only the first lists the ones that it has.
+    pub async fn missing_login(&self, address: &Address) -> Option<Vec<String>> {
+        if self.login.is_some() {
+            return None;
+        }
+        let mut connection = self.connect(address).await.ok()?;
+        let reply = connection.read(&SaslHandshakeRequest::default()).await.ok()?;
+        (reply.error_code == error_code::UNSUPPORTED_MECHANISM).then(|| sasl::mechanisms(&reply.mechanisms))
+    }
+
+    async fn connect(&self, address: &Address) -> Result<Connection, ErrorKind> {
+        let connection = tcp::connect(address, self.timeouts, |socket| self.handshake(socket, address)).await?;
+        if connection.offered_range(MetadataRequest::KEY).is_none() && connection.offered_range(VOTE).is_some() {
+            return Err(ErrorKind::ControllerPort);
+        }
+        Ok(connection)
+    }
+
+    async fn handshake(&self, socket: TcpStream, address: &Address) -> Result<Connection, ErrorKind> {
+        let stream = tls::secure(socket, address, self.tls.as_ref(), self.timeouts).await?;
+        let mut connection = Connection::new(stream, &self.client_id, self.timeouts);
+        negotiate_versions(&mut connection).await?;
+        Ok(connection)
+    }
 }
 
-async fn negotiate(connection: &mut Connection, timeouts: Timeouts) -> Result<(), ErrorKind> {
+async fn negotiate_versions(connection: &mut Connection) -> Result<(), ErrorKind> {
     let request = ApiVersionsRequest::default()
         .with_client_software_name(StrBytes::from_static_str(env!("CARGO_PKG_NAME")))
         .with_client_software_version(StrBytes::from_static_str(env!("CARGO_PKG_VERSION")));
     let mut version = ApiVersionsRequest::VERSIONS.1;
-    let mut frame = connection.exchange(&request, version, MAX_REPLY_SIZE, timeouts).await?;
-    if frame.starts_with(&code::UNSUPPORTED_VERSION.to_be_bytes()) {
+    let mut frame = connection.read_raw(&request, version, MAX_REPLY_SIZE).await?;
+    if frame.starts_with(&error_code::UNSUPPORTED_VERSION.to_be_bytes()) {
         // The refusal has the oldest layout. Before Kafka 2.4 it names no range, and version 0 always works.
         connection.offered = api::decode::<ApiVersionsRequest>(frame, 0)?;
         version = match connection.offered_range(ApiVersionsRequest::KEY) {
             Some(_) => connection.version::<ApiVersionsRequest>()?,
             None => 0,
         };
-        frame = connection.exchange(&request, version, MAX_REPLY_SIZE, timeouts).await?;
+        frame = connection.read_raw(&request, version, MAX_REPLY_SIZE).await?;
     }
     connection.offered = api::decode::<ApiVersionsRequest>(frame, version)?;
     match connection.offered.error_code {
         0 => Ok(()),
-        error => Err(malformed::<ApiVersionsRequest>(broker_error(error, None))),
+        code => Err(malformed::<ApiVersionsRequest>(broker_error(code, None))),
     }
-}
-
-/// A SASL listener closes on a client that skips the login, and so does a broker that is stopping.
-/// Asked for no mechanism, only the first lists the ones that it has.
-pub async fn wanted_mechanisms(endpoint: &Endpoint, address: &Address, timeouts: Timeouts) -> Option<Vec<String>> {
-    let mut connection = greet(endpoint, address, timeouts).await.ok()?;
-    let reply = connection.call(&SaslHandshakeRequest::default(), timeouts).await.ok()?;
-    (reply.error_code == code::UNSUPPORTED_MECHANISM).then(|| sasl::mechanisms(&reply.mechanisms))
 }

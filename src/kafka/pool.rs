@@ -1,19 +1,16 @@
 //! Keeps one connection to each address, and picks the bootstrap address to ask.
 
-use std::cell::RefCell;
 use std::collections::HashMap;
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 
-use super::Endpoint;
 use super::connection::Connection;
-use super::dial::{dial, wanted_mechanisms};
-use crate::model::{Address, ClientError, ErrorKind};
+use super::dial::Dialer;
+use crate::model::{Address, Broker, ClientError, Cluster, ErrorKind};
 use crate::transport::Timeouts;
 
 /// A broker that is cut off from its controller answers with old metadata for ever, so no address
@@ -22,160 +19,209 @@ const MAX_BOOTSTRAP_AGE: Duration = Duration::from_secs(5);
 /// The lead that the other addresses get over the one that is being left.
 const HEAD_START: Duration = Duration::from_millis(100);
 
+type Slot = Arc<tokio::sync::Mutex<Option<Connection>>>;
+
 pub struct Pool {
-    pub endpoint: Endpoint,
-    pub timeouts: Timeouts,
-    slots: RefCell<HashMap<Address, Rc<Mutex<Option<Connection>>>>>,
-    bootstrap_address: RefCell<Option<(Address, Instant)>>,
+    bootstrap: Vec<Address>,
+    dialer: Dialer,
+    slots: Mutex<HashMap<Address, Slot>>,
+    /// The bootstrap address that answered first, and when.
+    chosen: tokio::sync::Mutex<Option<(Address, Instant)>>,
 }
 
 /// Which broker to talk to.
 #[derive(Clone, Copy)]
 pub struct Target<'a> {
     pub address: &'a Address,
-    /// The id that it must have, or nothing when any cluster will do.
-    pub cluster: Option<&'a Option<String>>,
+    /// The cluster that it must belong to. `None` when any cluster will do.
+    cluster: Option<&'a Cluster>,
 }
 
-/// When a new connection must have shown that it is to the right cluster.
-#[derive(Clone, Copy)]
-enum Proof {
-    BeforeWork,
-    /// Enough for a read, whose answer is dropped if it is not.
-    WithWork,
-}
+impl<'a> Target<'a> {
+    pub fn any_cluster(address: &'a Address) -> Self {
+        Self { address, cluster: None }
+    }
 
-impl Target<'_> {
-    fn admits(&self, connection: &Connection) -> Result<(), ErrorKind> {
+    /// The bootstrap address that described the cluster.
+    pub fn bootstrap(cluster: &'a Cluster) -> Self {
+        Self { address: &cluster.via, cluster: Some(cluster) }
+    }
+
+    /// A broker at its advertised address.
+    pub fn broker(cluster: &'a Cluster, broker: &'a Broker) -> Self {
+        Self { address: &broker.address, cluster: Some(cluster) }
+    }
+
+    fn check_cluster(self, connection: &Connection) -> Result<(), ErrorKind> {
         match (self.cluster, &connection.cluster_id) {
-            (Some(expected), Some(actual)) if expected != actual => Err(ErrorKind::OtherCluster(actual.clone())),
+            (Some(expected), Some(actual)) if expected.id != *actual => Err(ErrorKind::OtherCluster(actual.clone())),
             _ => Ok(()),
         }
     }
 }
 
+/// Something to do on one connection.
+pub trait Exchange: Sync {
+    type Answer: Send;
+
+    fn run(&self, connection: &mut Connection) -> impl Future<Output = Result<Self::Answer, ErrorKind>> + Send;
+}
+
+/// Only opens the connection.
+struct Connect;
+
+impl Exchange for Connect {
+    type Answer = ();
+
+    async fn run(&self, _: &mut Connection) -> Result<(), ErrorKind> {
+        Ok(())
+    }
+}
+
+/// When a new connection must have shown that it is to the right cluster.
+#[derive(Clone, Copy)]
+enum ClusterCheck {
+    Before,
+    /// Enough for a read, whose answer is dropped if the cluster is another one.
+    Alongside,
+}
+
 impl Pool {
-    pub fn new(endpoint: Endpoint, timeouts: Timeouts) -> Self {
-        Self { endpoint, timeouts, slots: RefCell::default(), bootstrap_address: RefCell::default() }
+    pub fn new(bootstrap: Vec<Address>, dialer: Dialer) -> Self {
+        Self { bootstrap, dialer, slots: Mutex::default(), chosen: tokio::sync::Mutex::default() }
     }
 
-    /// The bootstrap address to ask, or the fault of each one.
+    pub fn timeouts(&self) -> Timeouts {
+        self.dialer.timeouts
+    }
+
+    /// The bootstrap address to ask, or the error of each one.
     pub async fn bootstrap_address(&self) -> Result<Address, Vec<ClientError>> {
-        if let [only] = &self.endpoint.bootstrap[..] {
+        if let [only] = &self.bootstrap[..] {
             return Ok(only.clone());
         }
-        let previous = self.bootstrap_address.borrow().clone();
-        if let Some((address, since)) = &previous
+        let mut chosen = self.chosen.lock().await;
+        if let Some((address, since)) = &*chosen
             && since.elapsed() < MAX_BOOTSTRAP_AGE
-            && self.slot(address).lock().await.is_some()
+            && self.is_connected(address).await
         {
             return Ok(address.clone());
         }
-        let winner = self.race(previous.map(|(address, _)| address)).await?;
-        self.bootstrap_address.replace(Some((winner.clone(), Instant::now())));
+        let winner = self.race(chosen.as_ref().map(|(address, _)| address)).await?;
+        *chosen = Some((winner.clone(), Instant::now()));
         Ok(winner)
     }
 
-    /// For an address that stands for several brokers, as a Service does: a new connection may reach another one.
-    pub async fn leave_if_long_asked(&self, address: &Address) {
+    /// Closes an old connection to an address that stands for several brokers, as a Kubernetes Service does.
+    /// A new one may reach another broker.
+    pub async fn close_if_old(&self, address: &Address) {
         self.slot(address).lock().await.take_if(|connection| connection.opened.elapsed() > MAX_BOOTSTRAP_AGE);
     }
 
-    async fn race(&self, leaving: Option<Address>) -> Result<Address, Vec<ClientError>> {
-        let addresses = &self.endpoint.bootstrap;
-        let enter = async |at: usize, delay: Option<Duration>| {
-            if let Some(delay) = delay {
-                sleep(delay).await;
+    /// Dials every bootstrap address side by side. The first to show its cluster id wins.
+    async fn race(&self, leaving: Option<&Address>) -> Result<Address, Vec<ClientError>> {
+        let mut running = FuturesUnordered::new();
+        for (index, address) in self.bootstrap.iter().enumerate() {
+            running.push(self.enter_race(index, (leaving == Some(address)).then_some(HEAD_START)));
+        }
+        let mut errors = vec![None; self.bootstrap.len()];
+        while let Some((index, result)) = running.next().await {
+            let Err(error) = result else { return Ok(self.bootstrap[index].clone()) };
+            if self.timeouts().redial.is_some() && error.kind.is_retriable() {
+                running.push(self.enter_race(index, self.timeouts().redial));
             }
-            (at, self.once(Target { address: &addresses[at], cluster: None }, async |_| Ok(())).await)
-        };
-        let delay_of = |at: usize| (leaving.as_ref() == Some(&addresses[at])).then_some(HEAD_START);
-        let mut running: FuturesUnordered<_> = (0..addresses.len()).map(|at| enter(at, delay_of(at))).collect();
-        let mut faults = vec![None; addresses.len()];
-        while let Some((at, result)) = running.next().await {
-            let Err(fault) = result else { return Ok(addresses[at].clone()) };
-            if self.timeouts.redial.is_some() && fault.cause.is_retriable() {
-                running.push(enter(at, self.timeouts.redial));
-            }
-            faults[at] = Some(fault);
-            if faults.iter().all(Option::is_some) {
+            errors[index] = Some(error);
+            if errors.iter().all(Option::is_some) {
                 break;
             }
         }
-        Err(faults.into_iter().flatten().collect())
+        Err(errors.into_iter().flatten().collect())
     }
 
-    /// For a read. It starts again on a new connection if a kept one turns out to have been closed.
-    pub async fn repeatable<T>(
-        &self,
-        target: Target<'_>,
-        work: impl AsyncFn(&mut Connection) -> Result<T, ErrorKind>,
-    ) -> Result<T, ClientError> {
-        let mut may_be_stale = self.slot(target.address).lock().await.is_some();
+    async fn enter_race(&self, index: usize, delay: Option<Duration>) -> (usize, Result<(), ClientError>) {
+        if let Some(delay) = delay {
+            sleep(delay).await;
+        }
+        (index, self.send_once(Target::any_cluster(&self.bootstrap[index]), &Connect).await)
+    }
+
+    /// Runs a read. It starts again on a new connection if a kept one turns out to have been closed.
+    pub async fn read<E: Exchange>(&self, target: Target<'_>, exchange: &E) -> Result<E::Answer, ClientError> {
+        let mut may_be_stale = self.is_connected(target.address).await;
         loop {
-            match self.lend(target, Proof::WithWork, &work).await {
-                Err(ClientError { cause: ErrorKind::Closed(_), .. }) if may_be_stale => may_be_stale = false,
+            match self.run(target, ClusterCheck::Alongside, exchange).await {
+                Err(ClientError { kind: ErrorKind::Closed(_), .. }) if may_be_stale => may_be_stale = false,
                 result => return result,
             }
         }
     }
 
-    /// For a change, which is sent only once the cluster is known to be the right one.
-    pub async fn once<T>(
-        &self,
-        target: Target<'_>,
-        work: impl AsyncFnOnce(&mut Connection) -> Result<T, ErrorKind>,
-    ) -> Result<T, ClientError> {
-        self.lend(target, Proof::BeforeWork, work).await
+    /// Runs a change. It is sent only once the cluster is known to be the right one, and never repeated here.
+    pub async fn send_once<E: Exchange>(&self, target: Target<'_>, exchange: &E) -> Result<E::Answer, ClientError> {
+        self.run(target, ClusterCheck::Before, exchange).await
     }
 
-    /// The connection is kept only if the work ends well, so a request that failed or was dropped half
-    /// way never leaves its reply for the next one.
-    async fn lend<T>(
+    async fn run<E: Exchange>(
         &self,
         target: Target<'_>,
-        proof: Proof,
-        work: impl AsyncFnOnce(&mut Connection) -> Result<T, ErrorKind>,
-    ) -> Result<T, ClientError> {
+        check: ClusterCheck,
+        exchange: &E,
+    ) -> Result<E::Answer, ClientError> {
         let slot = self.slot(target.address);
         let mut slot = slot.lock().await;
-        let result = async {
-            let mut connection = match slot.take() {
-                Some(kept) => kept,
-                None => Box::pin(dial(&self.endpoint, target.address, self.timeouts)).await?,
-            };
-            let worked = async {
-                match proof {
-                    Proof::BeforeWork => connection.ask_cluster(self.timeouts).await?,
-                    Proof::WithWork => connection.asks_cluster_alongside = connection.cluster_id.is_none(),
-                }
-                target.admits(&connection)?;
-                let value = work(&mut connection).await?;
-                connection.ask_cluster(self.timeouts).await.map(|()| value)
-            };
-            let worked = worked.await;
-            target.admits(&connection)?;
-            match worked {
-                Ok(_) => *slot = Some(connection),
-                Err(ErrorKind::Closed(_)) if connection.cluster_id.is_none() && self.endpoint.login.is_none() => {
-                    if let Some(offered) =
-                        Box::pin(wanted_mechanisms(&self.endpoint, target.address, self.timeouts)).await
-                    {
-                        return Err(ErrorKind::WantsSasl(offered));
-                    }
-                }
-                Err(_) => {}
-            }
-            worked
-        };
-        result.await.map_err(|cause| {
-            let fault = ClientError { address: target.address.clone(), cause };
-            tracing::debug!("{fault}");
-            fault
-        })
+        let result = self.run_in_slot(&mut slot, target, check, exchange).await;
+        result.map_err(|kind| kind.at(target.address)).inspect_err(|error| tracing::debug!("{error}"))
     }
 
-    fn slot(&self, address: &Address) -> Rc<Mutex<Option<Connection>>> {
-        self.slots.borrow_mut().entry(address.clone()).or_default().clone()
+    /// The connection goes back into its slot only if the exchange ends well, so a request that failed or was
+    /// dropped half way never leaves its reply for the next one.
+    async fn run_in_slot<E: Exchange>(
+        &self,
+        slot: &mut Option<Connection>,
+        target: Target<'_>,
+        check: ClusterCheck,
+        exchange: &E,
+    ) -> Result<E::Answer, ErrorKind> {
+        let mut connection = match slot.take() {
+            Some(kept) => kept,
+            None => Box::pin(self.dialer.dial(target.address)).await?,
+        };
+        let result = run_checked(&mut connection, target, check, exchange).await;
+        target.check_cluster(&connection)?;
+        if matches!(result, Err(ErrorKind::Closed(_)))
+            && connection.cluster_id.is_none()
+            && let Some(offered) = Box::pin(self.dialer.missing_login(target.address)).await
+        {
+            return Err(ErrorKind::WantsSasl(offered));
+        }
+        if result.is_ok() {
+            *slot = Some(connection);
+        }
+        result
     }
+
+    async fn is_connected(&self, address: &Address) -> bool {
+        self.slot(address).lock().await.is_some()
+    }
+
+    fn slot(&self, address: &Address) -> Slot {
+        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
+        slots.entry(address.clone()).or_default().clone()
+    }
+}
+
+async fn run_checked<E: Exchange>(
+    connection: &mut Connection,
+    target: Target<'_>,
+    check: ClusterCheck,
+    exchange: &E,
+) -> Result<E::Answer, ErrorKind> {
+    match check {
+        ClusterCheck::Before => connection.ask_cluster().await?,
+        ClusterCheck::Alongside => connection.asks_cluster_alongside = connection.cluster_id.is_none(),
+    }
+    target.check_cluster(connection)?;
+    let answer = exchange.run(connection).await?;
+    connection.ask_cluster().await?;
+    Ok(answer)
 }

@@ -1,9 +1,7 @@
 //! An error code in a broker's reply.
 
-use std::fmt;
-
-/// An error code in a reply.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{text} (error {code})")]
 pub struct BrokerError {
     pub code: i16,
     /// The broker's message, or else the code's name.
@@ -20,11 +18,5 @@ impl BrokerError {
     /// Whether an ACL on the topic or on the cluster is lacking.
     pub fn is_denial(&self) -> bool {
         matches!(self.code, 29 | 31)
-    }
-}
-
-impl fmt::Display for BrokerError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} (error {})", self.text, self.code)
     }
 }

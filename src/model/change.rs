@@ -1,9 +1,11 @@
-//! A change to one topic, and what became of it.
+//! A change to one topic, and its result.
 
 use std::fmt;
 
-use crate::model::{BrokerError, ClientError, Config, Operation, TopicName};
+use super::{BrokerError, ClientError, Config, Operation, TopicName};
 use crate::text::{clipped, counted};
+
+const MAX_SHOWN_VALUE: usize = 200;
 
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
 pub struct Change {
@@ -15,11 +17,20 @@ pub struct Change {
 pub enum Action {
     Create(NewTopic),
     Grow { from: i32, to: i32 },
-    Set(Vec<Setting>),
+    Set(Vec<ConfigChange>),
     Delete,
 }
 
-/// The topic that would meet the contract. A count that is not given is left to the broker.
+/// The kinds of action, in the order in which they are sent.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub enum ActionKind {
+    Create,
+    Grow,
+    Set,
+    Delete,
+}
+
+/// The topic that would meet the contract. A count that is `None` is left to the broker.
 #[derive(Clone, Debug, Default, Eq, Hash, PartialEq)]
 pub struct NewTopic {
     pub partitions: Option<i32>,
@@ -28,9 +39,9 @@ pub struct NewTopic {
 }
 
 #[derive(Clone, Debug, Eq, Hash, PartialEq)]
-pub struct Setting {
+pub struct ConfigChange {
     pub key: String,
-    /// Nothing when the broker does not show it.
+    /// The value before. `None` when the broker does not show it.
     pub from: Option<String>,
     pub to: String,
 }
@@ -39,33 +50,35 @@ pub struct Setting {
 pub enum ChangeResult {
     Applied,
     /// In a dry run: the broker would apply it.
-    Accepted(Defaults),
+    Accepted(TopicDefaults),
     /// In a dry run: the broker could not safely be asked.
-    NotJudged,
+    NotValidated,
     /// Someone else got there first.
-    Needless,
-    Refused(BrokerError),
+    AlreadyDone,
+    Rejected(BrokerError),
     NotSent(ClientError),
-    /// It may have happened, or may yet. With no fault, the run was stopped while it waited for the answer.
+    /// It may have happened, or may yet. With no error, the run was stopped while it waited for the answer.
     Unknown(Option<ClientError>),
 }
 
 /// What a broker says that a new topic would get.
 #[derive(Clone, Debug, Default)]
-pub struct Defaults {
+pub struct TopicDefaults {
     pub partitions: Option<i32>,
     pub replicas: Option<i32>,
     pub configs: Vec<Config>,
 }
 
 impl ChangeResult {
-    pub fn fault(&self) -> Option<&ClientError> {
+    pub fn client_error(&self) -> Option<&ClientError> {
         match self {
-            Self::NotSent(fault) | Self::Unknown(Some(fault)) => Some(fault),
-            _ => None,
+            Self::NotSent(error) => Some(error),
+            Self::Unknown(error) => error.as_ref(),
+            Self::Applied | Self::Accepted(_) | Self::NotValidated | Self::AlreadyDone | Self::Rejected(_) => None,
         }
     }
 
+    /// Whether this run made the change. `None` when that is not known.
     pub fn is_applied(&self) -> Option<bool> {
         match self {
             Self::Unknown(_) => None,
@@ -75,46 +88,73 @@ impl ChangeResult {
 }
 
 impl Action {
-    pub fn name(&self) -> &'static str {
+    pub fn kind(&self) -> ActionKind {
         match self {
-            Self::Create(_) => "create",
-            Self::Grow { .. } => "grow",
-            Self::Set(_) => "set",
+            Self::Create(_) => ActionKind::Create,
+            Self::Grow { .. } => ActionKind::Grow,
+            Self::Set(_) => ActionKind::Set,
+            Self::Delete => ActionKind::Delete,
+        }
+    }
+}
+
+impl ActionKind {
+    /// Its name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Create => "create",
+            Self::Grow => "grow",
+            Self::Set => "set",
             Self::Delete => "delete",
         }
     }
 
-    /// The ACL that it needs.
-    pub fn operation(&self) -> Operation {
+    /// The ACL operation that it needs.
+    pub fn operation(self) -> Operation {
         match self {
-            Self::Create(_) => Operation::Create,
-            Self::Grow { .. } => Operation::Alter,
-            Self::Set(_) => Operation::AlterConfigs,
+            Self::Create => Operation::Create,
+            Self::Grow => Operation::Alter,
+            Self::Set => Operation::AlterConfigs,
             Self::Delete => Operation::Delete,
         }
     }
 }
 
-/// What follows "would" or "could not".
+/// The words that follow "would" or "could not".
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Create(NewTopic { partitions, replicas, configs }) => {
-                let count = |count: &Option<i32>, noun| {
-                    count.map_or(format!("the default {noun}s"), |count| counted(count, noun))
-                };
-                write!(f, "create it with {}, {}", count(partitions, "partition"), count(replicas, "replica"))?;
-                configs.iter().try_for_each(|(key, value)| write!(f, ", {key}={}", clipped(value, 200)))
+                let partitions = count_or_default(*partitions, "partition");
+                write!(f, "create it with {partitions}, {}", count_or_default(*replicas, "replica"))?;
+                for (key, value) in configs {
+                    write!(f, ", {key}={}", clipped(value, MAX_SHOWN_VALUE))?;
+                }
+                Ok(())
             }
             Self::Grow { from, to } => write!(f, "grow it from {from} to {to} partitions"),
-            Self::Set(settings) => {
-                let each = settings.iter().map(|Setting { key, from, to }| {
-                    let was = from.as_ref().map(|from| format!(" (from {})", clipped(from, 200)));
-                    format!("{key}={}{}", clipped(to, 200), was.unwrap_or_default())
-                });
-                write!(f, "set {}", each.collect::<Vec<_>>().join(", "))
+            Self::Set(configs) => {
+                let configs: Vec<_> = configs.iter().map(ToString::to_string).collect();
+                write!(f, "set {}", configs.join(", "))
             }
             Self::Delete => f.write_str("delete it"),
+        }
+    }
+}
+
+fn count_or_default(count: Option<i32>, noun: &str) -> String {
+    match count {
+        Some(count) => counted(count, noun),
+        None => format!("the default {noun}s"),
+    }
+}
+
+impl fmt::Display for ConfigChange {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.key, clipped(&self.to, MAX_SHOWN_VALUE))?;
+        match &self.from {
+            Some(from) => write!(f, " (from {})", clipped(from, MAX_SHOWN_VALUE)),
+            None => Ok(()),
         }
     }
 }

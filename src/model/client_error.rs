@@ -1,77 +1,140 @@
-//! Why a request got no usable answer, as opposed to an answer about a topic.
+//! Why a request got no usable answer. An answer that reports an error is a `BrokerError`.
 
 use std::fmt;
 use std::time::Duration;
 
-use crate::model::{Address, AuthError, BrokerError, TlsError};
+use super::{Address, AuthError, BrokerError, TlsError};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{address}: {kind}")]
 pub struct ClientError {
     pub address: Address,
-    pub cause: ErrorKind,
+    pub kind: ErrorKind,
 }
 
+/// One step of talking to a peer. Each has a timeout of its own.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Step {
     Lookup,
     Connect,
     Tls,
     /// The first request on a connection, which shows whether the peer speaks Kafka at all.
-    Greeting,
+    ApiVersions,
     Request(&'static str),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum ErrorKind {
+    #[error("the DNS look-up failed: {0}")]
     Lookup(String),
+    #[error("no TCP connection: {0}")]
     Connect(String),
-    Silent(Step, Duration),
+    #[error("no answer to {} in {:.1}s", .0, .1.as_secs_f64())]
+    TimedOut(Step, Duration),
+    #[error("the connection was closed during {0}")]
     Closed(Step),
+    #[error("another cluster answers there ({})", .0.as_deref().unwrap_or("with no id"))]
     OtherCluster(Option<String>),
-    /// The broker answered a change without saying whether it was made.
-    Undecided(BrokerError),
+    #[error("the broker did not say whether a change was made: {0}")]
+    OutcomeUnknown(BrokerError),
+    #[error("this port speaks TLS, and the gate spoke plaintext")]
     WantsTls,
+    #[error("this port does not speak TLS")]
     WantsNoTls,
+    /// Holds the mechanisms that the listener offers.
+    #[error("this port needs a SASL login ({}), and none is set", .0.join(", "))]
+    WantsSasl(Vec<String>),
+    #[error("this port takes no SASL login, and one is set")]
     WantsNoSasl,
+    #[error("TLS failed: {0}")]
     Tls(TlsError),
+    #[error("the login failed: {0}")]
     Login(AuthError),
     /// An HTTP status that says to try again.
+    #[error("it answered HTTP {0}")]
     Busy(u16),
-    /// What went wrong with the service that gives tokens or credentials.
-    Token {
-        service: String,
-        cause: Box<ErrorKind>,
-    },
-    /// With the mechanisms that the listener offers.
-    WantsSasl(Vec<String>),
+    /// An error of the service that gives tokens or credentials.
+    #[error("no token from {service}: {kind}")]
+    Token { service: String, kind: Box<ErrorKind> },
+    #[error("this port speaks HTTP, not Kafka")]
     Http,
+    /// Holds the first bytes of the answer.
+    #[error("this port does not speak Kafka: its answer began \"{}\"", .0.escape_ascii())]
     NotKafka([u8; 4]),
+    #[error("this is a KRaft controller's port, not a broker's")]
     ControllerPort,
-    Malformed {
-        request: &'static str,
-        why: String,
-    },
-    NoCommonVersion {
-        request: &'static str,
-        offered: Option<(i16, i16)>,
-        spoken: (i16, i16),
-    },
+    #[error("the reply to {request} is not valid: {why}")]
+    Malformed { request: &'static str, why: String },
+    #[error("{}", explain_versions(request, *offered, *spoken))]
+    NoCommonVersion { request: &'static str, offered: Option<(i16, i16)>, spoken: (i16, i16) },
+}
+
+fn explain_versions(request: &str, offered: Option<(i16, i16)>, (oldest, newest): (i16, i16)) -> String {
+    match offered {
+        None => format!("the broker does not offer {request}"),
+        Some((min, max)) => {
+            format!("the broker offers {request} versions {min} to {max}, and the gate needs {oldest} to {newest}")
+        }
+    }
+}
+
+/// The layer at which a request failed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ErrorLayer {
+    Network,
+    Protocol,
+    Tls,
+    Login,
 }
 
 impl ErrorKind {
-    pub fn of_token_service(self, service: impl ToString) -> Self {
-        Self::Token { service: service.to_string(), cause: Box::new(self) }
+    pub fn at(self, address: &Address) -> ClientError {
+        ClientError { address: address.clone(), kind: self }
     }
 
-    pub fn is_silence(&self) -> bool {
+    pub fn at_token_service(self, service: impl ToString) -> Self {
+        Self::Token { service: service.to_string(), kind: Box::new(self) }
+    }
+
+    pub fn layer(&self) -> ErrorLayer {
         match self {
-            Self::Token { cause, .. } => cause.is_silence(),
-            other => matches!(other, Self::Silent(..)),
+            Self::Lookup(_)
+            | Self::Connect(_)
+            | Self::TimedOut(..)
+            | Self::Closed(_)
+            | Self::OtherCluster(_)
+            | Self::Busy(_)
+            | Self::OutcomeUnknown(_) => ErrorLayer::Network,
+            Self::WantsTls
+            | Self::WantsNoTls
+            | Self::WantsSasl(_)
+            | Self::WantsNoSasl
+            | Self::Http
+            | Self::NotKafka(_)
+            | Self::ControllerPort
+            | Self::Malformed { .. }
+            | Self::NoCommonVersion { .. } => ErrorLayer::Protocol,
+            Self::Tls(_) => ErrorLayer::Tls,
+            Self::Login(_) => ErrorLayer::Login,
+            Self::Token { kind, .. } => kind.layer(),
         }
     }
 
+    /// Whether a cluster that is still starting commonly looks like this.
+    pub fn is_retriable(&self) -> bool {
+        self.layer() == ErrorLayer::Network && !matches!(self, Self::OtherCluster(_))
+    }
+
+    pub fn is_timeout(&self) -> bool {
+        match self {
+            Self::Token { kind, .. } => kind.is_timeout(),
+            other => matches!(other, Self::TimedOut(..)),
+        }
+    }
+
+    /// Whether the broker did answer, so that the next request may well be answered too.
     pub fn is_an_answer(&self) -> bool {
-        matches!(self, Self::Undecided(_))
+        matches!(self, Self::OutcomeUnknown(_))
     }
 }
 
@@ -81,51 +144,8 @@ impl fmt::Display for Step {
             Self::Lookup => f.write_str("the DNS look-up"),
             Self::Connect => f.write_str("the TCP connection attempt"),
             Self::Tls => f.write_str("the TLS handshake"),
-            Self::Greeting => f.write_str("the first request (ApiVersions)"),
+            Self::ApiVersions => f.write_str("the first request (ApiVersions)"),
             Self::Request(name) => write!(f, "the {name} request"),
         }
-    }
-}
-
-impl fmt::Display for ErrorKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Lookup(why) => write!(f, "the DNS look-up failed: {why}"),
-            Self::Connect(why) => write!(f, "no TCP connection: {why}"),
-            Self::Silent(step, waited) => write!(f, "no answer to {step} in {:.1}s", waited.as_secs_f64()),
-            Self::Closed(step) => write!(f, "the connection was closed during {step}"),
-            Self::OtherCluster(id) => {
-                write!(f, "another cluster answers there ({})", id.as_deref().unwrap_or("with no id"))
-            }
-            Self::Undecided(error) => write!(f, "the broker did not say whether a change was made: {error}"),
-            Self::WantsTls => f.write_str("this port speaks TLS, and the gate spoke plaintext"),
-            Self::WantsNoTls => f.write_str("this port does not speak TLS"),
-            Self::WantsNoSasl => f.write_str("this port takes no SASL login, and one is set"),
-            Self::Tls(refusal) => write!(f, "TLS failed: {refusal}"),
-            Self::Login(refusal) => write!(f, "the login failed: {refusal}"),
-            Self::Busy(status) => write!(f, "it answered HTTP {status}"),
-            Self::Token { service, cause } => write!(f, "no token from {service}: {cause}"),
-            Self::WantsSasl(offered) => {
-                write!(f, "this port needs a SASL login ({}), and none is set", offered.join(", "))
-            }
-            Self::Http => f.write_str("this port speaks HTTP, not Kafka"),
-            Self::NotKafka(first) => {
-                write!(f, "this port does not speak Kafka: its answer began \"{}\"", first.escape_ascii())
-            }
-            Self::ControllerPort => f.write_str("this is a KRaft controller's port, not a broker's"),
-            Self::Malformed { request, why } => write!(f, "the reply to {request} is not valid: {why}"),
-            Self::NoCommonVersion { request, offered: None, .. } => {
-                write!(f, "the broker does not offer {request}")
-            }
-            Self::NoCommonVersion { request, offered: Some((min, max)), spoken: (low, high) } => {
-                write!(f, "the broker offers {request} versions {min} to {max}, and the gate needs {low} to {high}")
-            }
-        }
-    }
-}
-
-impl fmt::Display for ClientError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.address, self.cause)
     }
 }

@@ -8,11 +8,11 @@ pub enum Exit {
     /// Bad settings or arguments; nothing was contacted.
     Settings = 2,
     Unavailable = 3,
-    /// Certificate, login or permission.
+    /// A certificate, a login or a permission was refused.
     Refused = 4,
-    /// A fault in the gate itself.
+    /// A bug in the gate itself.
     Internal = 70,
-    /// Of the command after `--`.
+    /// The command after `--` could not be run.
     NotRunnable = 126,
     NotFound = 127,
     Interrupted = 130,
@@ -24,7 +24,7 @@ impl Exit {
         self as u8
     }
 
-    /// The code for findings of several kinds.
+    /// The code that wins when several apply.
     pub fn gravest(all: impl Iterator<Item = Self> + Clone) -> Self {
         [Self::Settings, Self::Refused, Self::Broken, Self::Unavailable]
             .into_iter()

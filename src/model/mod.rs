@@ -6,23 +6,26 @@ mod broker_error;
 mod change;
 mod client_error;
 mod cluster;
+mod configs;
 mod exit;
 mod input_error;
 mod mode;
+mod resource;
 mod security_error;
 mod topic_name;
+mod topic_state;
 
 pub use acl::{AuthorizedOperations, Caller, Operation, Principal};
 pub use address::Address;
 pub use broker_error::BrokerError;
-pub use change::{Action, Change, ChangeResult, Defaults, NewTopic, Setting};
-pub use client_error::{ClientError, ErrorKind, Step};
-pub use cluster::{
-    Broker, Cluster, Config, Configs, Leader, MIN_ISR_NAME, Observation, Partition, Present, Source, TopicState,
-    ValueType,
-};
+pub use change::{Action, ActionKind, Change, ChangeResult, ConfigChange, NewTopic, TopicDefaults};
+pub use client_error::{ClientError, ErrorKind, ErrorLayer, Step};
+pub use cluster::{Broker, Cluster, Observation};
+pub use configs::{Config, ConfigSource, Configs, MIN_ISR_NAME, ValueType};
 pub use exit::Exit;
 pub use input_error::{InputError, InputErrors, Location};
 pub use mode::{Capability, MayValidate, MayWrite, Mode};
+pub use resource::Resource;
 pub use security_error::{AuthError, CredentialSlip, TlsError};
 pub use topic_name::{TopicName, TopicNameError, collision_form, is_name_character};
+pub use topic_state::{Leader, Partition, TopicDescription, TopicState};

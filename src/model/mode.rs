@@ -1,19 +1,27 @@
-//! The modes, and the proofs that only they can give.
+//! The modes, and what each may send to a cluster.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+/// How much the gate may do to a cluster.
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
+#[non_exhaustive]
 pub enum Mode {
+    /// Sends only reads.
     #[default]
     Prod,
+    /// Asks the broker whether it would accept the changes of `Dev`, and changes nothing.
     DryRun,
+    /// Creates topics, adds partitions and sets configs until the contract holds.
     Dev,
 }
 
-/// What a `Writer` is built from. Its field is private, so only `Mode::capability` can make one.
+/// The token that a write request needs. Its field is private, so only `dev` mode can create one.
+#[derive(Clone, Copy)]
 pub struct MayWrite(());
 
-/// Likewise for a `Validator`.
+/// The token that a validate-only request needs. Only `dry-run` mode can create one.
+#[derive(Clone, Copy)]
 pub struct MayValidate(());
 
+#[derive(Clone, Copy)]
 pub enum Capability {
     ReadOnly,
     Validate(MayValidate),
@@ -21,7 +29,7 @@ pub enum Capability {
 }
 
 impl Mode {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Prod => "prod",
             Self::DryRun => "dry-run",
@@ -29,7 +37,7 @@ impl Mode {
         }
     }
 
-    pub fn capability(self) -> Capability {
+    pub(crate) fn capability(self) -> Capability {
         match self {
             Self::Prod => Capability::ReadOnly,
             Self::DryRun => Capability::Validate(MayValidate(())),

@@ -1,78 +1,49 @@
-//! Why TLS or a login was refused. Nothing here holds a secret.
+//! Why TLS or a login failed. Nothing here holds a secret.
 
-use std::fmt;
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum TlsError {
+    #[error("its certificate is not from a trusted CA (issuer: {0})")]
     UnknownIssuer(String),
-    WrongName {
-        host: String,
-        names: Vec<String>,
-    },
-    OutOfDate {
-        from: String,
-        until: String,
-    },
-    /// The server's certificate breaks a rule that a new one would meet. With what follows "its certificate".
+    #[error("{}", explain_names(host, names))]
+    WrongName { host: String, names: Vec<String> },
+    #[error("its certificate has expired or is not valid yet: it runs from {from} to {until}")]
+    OutOfDate { from: String, until: String },
+    /// The server's certificate breaks a rule that a newly signed one would meet.
+    #[error("its certificate {0}")]
     Unfit(String),
-    /// With the alert that the server sent.
+    /// Holds the alert that the server sent.
+    #[error("it wants a client certificate that it trusts (alert {0})")]
     ClientCertificate(String),
+    #[error("{0}")]
     Handshake(String),
 }
 
-#[derive(Clone, Debug)]
+fn explain_names(host: &str, names: &[String]) -> String {
+    if names.is_empty() {
+        format!("its certificate names no host, so not {host}")
+    } else {
+        format!("its certificate is for {}, not {host}", names.join(", "))
+    }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
 pub enum AuthError {
-    Mechanism {
-        asked: &'static str,
-        offered: Vec<String>,
-    },
-    Rejected {
-        mechanism: &'static str,
-        message: String,
-        doubt: Option<CredentialSlip>,
-    },
-    /// The server did not show that it knows the SCRAM password.
+    #[error("this port offers {}, not {asked}", offered.join(", "))]
+    Mechanism { asked: &'static str, offered: Vec<String> },
+    #[error("{mechanism} was refused: {message}")]
+    Rejected { mechanism: &'static str, message: String, slip: Option<CredentialSlip> },
+    #[error("the server did not prove that it knows the SCRAM password: {0}")]
     Unproven(&'static str),
+    #[error("{0}")]
     NoToken(String),
 }
 
-/// Something in a credential that is more often a slip than meant. It is mentioned only after a refusal.
+/// Something in a user name or password that is more often an accident than meant.
+///
+/// It is mentioned only after a broker has rejected the login.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum CredentialSlip {
     EdgeSpace,
     Quotes,
     Backslash,
-}
-
-impl fmt::Display for TlsError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::UnknownIssuer(issuer) => write!(f, "its certificate is not from a trusted CA (issuer: {issuer})"),
-            Self::WrongName { host, names } if names.is_empty() => {
-                write!(f, "its certificate names no host, so not {host}")
-            }
-            Self::WrongName { host, names } => write!(f, "its certificate is for {}, not {host}", names.join(", ")),
-            Self::OutOfDate { from, until } => {
-                write!(f, "its certificate has expired or is not valid yet: it runs from {from} to {until}")
-            }
-            Self::Unfit(why) => write!(f, "its certificate {why}"),
-            Self::ClientCertificate(alert) => {
-                write!(f, "it wants a client certificate that it trusts (alert {alert})")
-            }
-            Self::Handshake(why) => f.write_str(why),
-        }
-    }
-}
-
-impl std::error::Error for TlsError {}
-
-impl fmt::Display for AuthError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Mechanism { asked, offered } => write!(f, "this port offers {}, not {asked}", offered.join(", ")),
-            Self::Rejected { mechanism, message, .. } => write!(f, "{mechanism} was refused: {message}"),
-            Self::Unproven(why) => write!(f, "the server did not prove that it knows the SCRAM password: {why}"),
-            Self::NoToken(why) => f.write_str(why),
-        }
-    }
 }

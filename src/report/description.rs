@@ -4,48 +4,45 @@ use std::collections::{HashMap, HashSet};
 
 use crate::contract;
 use crate::contract::{Key, MAX_TOPICS, Topic};
-use crate::model::{Cluster, Config, Configs, Leader, Partition, Present, TopicName, TopicState, collision_form};
-use crate::report::Outcome;
+use crate::model::{
+    Cluster, Config, Configs, Leader, Partition, TopicDescription, TopicName, TopicState, collision_form,
+};
+use crate::report::{Listing, Topics};
 use crate::text::{counted, printable};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Listing {
-    Named,
-    Full,
-    WithoutInternal,
-}
-
-pub fn render(outcome: &Outcome, listing: Listing) -> String {
+pub fn render(cluster: &Cluster, topics: &Topics, listing: Listing) -> String {
     let mut text = String::new();
-    if let Some(cluster) = &outcome.cluster {
-        header(&mut text, cluster, &outcome.states, listing);
-    }
+    header(&mut text, cluster, topics, listing);
     let mut stated = HashSet::new();
-    for (name, state) in outcome.names.iter().zip(&outcome.states) {
+    for name in &topics.names {
         text.push('\n');
-        match state.present() {
-            None => comment(&mut text, "", &format!("{name} could not be described")),
-            Some(_) if stated.len() == MAX_TOPICS => {
-                comment(&mut text, "", &format!("{name} is past a contract's limit"))
-            }
-            Some(present) if stated.insert(collision_form(name.as_str())) => topic(&mut text, name, present),
-            Some(_) => comment(&mut text, "", &format!("{name} collides with a name above once `.` is `_`")),
+        let Some(description) = topics.states.get(name).and_then(TopicState::present) else {
+            comment(&mut text, "", &format!("{name} could not be described"));
+            continue;
+        };
+        if stated.len() == MAX_TOPICS {
+            comment(&mut text, "", &format!("{name} is past a contract's limit"));
+        } else if stated.insert(collision_form(name.as_str())) {
+            topic(&mut text, name, description);
+        } else {
+            comment(&mut text, "", &format!("{name} collides with a name above once `.` is `_`"));
         }
     }
-    if outcome.names.is_empty() {
+    if topics.names.is_empty() {
         comment(&mut text, "", "There is no topic to describe.");
     }
     text
 }
 
-/// A broker's text can never end the comment and become a requirement.
+/// Adds a comment line. A broker's text can never end the comment and become a requirement.
 fn comment(text: &mut String, indent: &str, line: &str) {
     *text += &format!("{indent}# {}\n", printable(line));
 }
 
-fn header(text: &mut String, cluster: &Cluster, states: &[TopicState], listing: Listing) {
+fn header(text: &mut String, cluster: &Cluster, topics: &Topics, listing: Listing) {
     let mut led = HashMap::<_, usize>::new();
-    for partition in states.iter().filter_map(TopicState::present).flat_map(|present| &present.partitions) {
+    let descriptions = topics.names.iter().filter_map(|name| topics.states.get(name)?.present());
+    for partition in descriptions.flat_map(|present| &present.partitions) {
         if let Leader::Named(broker) = partition.leader {
             *led.entry(broker).or_default() += 1;
         }
@@ -68,7 +65,7 @@ fn header(text: &mut String, cluster: &Cluster, states: &[TopicState], listing: 
     }
 }
 
-fn topic(text: &mut String, name: &TopicName, present: &Present) {
+fn topic(text: &mut String, name: &TopicName, present: &TopicDescription) {
     let mut line = format!("\"{name}\" partitions={}", present.partitions.len());
     if let (least @ 1.., most) = present.replica_counts() {
         line += &format!(" replicas>={least} replicas<={most}");
@@ -127,7 +124,7 @@ fn partition(number: usize, partition: &Partition) -> String {
 
 #[test]
 fn what_a_contract_cannot_state_becomes_a_comment() {
-    use crate::check::tests::healthy;
+    use crate::check::tests::{cluster, healthy};
     let overrides = [
         ("min.insync.replicas", "5"),
         ("cleanup.policy", ""),
@@ -139,8 +136,8 @@ fn what_a_contract_cannot_state_becomes_a_comment() {
         ("retention.ms", "1000"),
     ];
     let names = ["a.b", "a_b"].map(|name| TopicName::new(name).unwrap()).to_vec();
-    let outcome = Outcome { names, states: vec![healthy(1, &overrides); 2], ..Outcome::default() };
-    let text = render(&outcome, Listing::Named);
+    let states = names.iter().map(|name| (name.clone(), healthy(1, &overrides))).collect();
+    let text = render(&cluster(), &Topics { names, states }, Listing::Named);
     let contract = contract::tests::read(&text, "", contract::Medium::File).unwrap();
     assert_eq!(
         contract::tests::lines(&contract),

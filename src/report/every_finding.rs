@@ -5,12 +5,12 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::check::tests::{address, cluster, healthy, observed, partition, present};
-use crate::check::{Finding, Problem, Rules, check, disqualify};
+use crate::check::{ChangeProblem, ClusterProblem, Finding, RequirementProblem, Rules, check, disqualify};
 use crate::contract::tests::contract;
 use crate::model::{
-    Action, AuthError, AuthorizedOperations, BrokerError, Caller, ClientError, Configs, CredentialSlip, ErrorKind,
-    InputError, Leader, Location, NewTopic, Observation, Partition, Present, Principal, Source, Step, TlsError,
-    TopicName, TopicState,
+    Action, AuthError, AuthorizedOperations, BrokerError, Caller, ClientError, ConfigSource, Configs, CredentialSlip,
+    ErrorKind, InputError, Leader, Location, NewTopic, Observation, Partition, Principal, Step, TlsError,
+    TopicDescription, TopicName, TopicState,
 };
 use crate::report::Outcome;
 
@@ -52,7 +52,7 @@ impl Page {
     }
 
     fn add_topic(&mut self, title: &str, text: &str, state: TopicState) {
-        self.add_checked(title, text, &observed(vec![state]));
+        self.add_checked(title, text, &observed(&contract(text), vec![state]));
     }
 }
 
@@ -60,7 +60,7 @@ fn broker_error(code: i16, is_retriable: bool) -> BrokerError {
     BrokerError { code, text: "the broker's words".to_owned(), is_retriable }
 }
 
-fn changed(mut state: TopicState, change: impl FnOnce(&mut Present)) -> TopicState {
+fn changed(mut state: TopicState, change: impl FnOnce(&mut TopicDescription)) -> TopicState {
     let TopicState::Present(present) = &mut state else { panic!("{state:?}") };
     change(present);
     state
@@ -69,7 +69,7 @@ fn changed(mut state: TopicState, change: impl FnOnce(&mut Present)) -> TopicSta
 fn inherited(state: TopicState) -> TopicState {
     changed(state, |present| {
         let Configs::Read(configs) = &mut present.configs else { panic!("no configs") };
-        configs.iter_mut().for_each(|config| config.source = Source::Inherited);
+        configs.iter_mut().for_each(|config| config.source = ConfigSource::Inherited);
     })
 }
 
@@ -82,7 +82,7 @@ fn with_min_isr(replicas: i32, in_sync: i32, min_isr: &str) -> TopicState {
 }
 
 fn client_error(kind: ErrorKind) -> ClientError {
-    ClientError { address: address(), cause: kind }
+    ClientError { address: address(), kind }
 }
 
 #[test]
@@ -92,14 +92,18 @@ fn requirements() {
     page.add_topic("missing, too wide", "t:1:5", TopicState::Missing(None));
     page.add_topic("missing, a file's name", "t.txt", TopicState::Missing(None));
     for similar in ["a.bc", "a_b"] {
-        let problem = Problem::Missing { wanted: NewTopic::default(), similar: Some(similar.to_owned()) };
-        page.add("missing, like another", vec![Finding::about(&TopicName::new("a.b").unwrap(), problem)]);
+        let problem = RequirementProblem::Missing { wanted: NewTopic::default(), similar: Some(similar.to_owned()) };
+        page.add("missing, like another", vec![Finding::new(&TopicName::new("a.b").unwrap(), problem)]);
     }
     for text in ["a.b partitions>=6", "t:2", "t consumers=5", "t replicas=2"] {
         page.add_topic("4 partitions of 3 replicas", text, healthy(4, &[]));
     }
     for text in ["a copartition=j; b copartition=j", "a:2 copartition=j; b copartition=j"] {
-        page.add_checked("2 and 4 partitions", text, &observed(vec![healthy(2, &[]), healthy(4, &[])]));
+        page.add_checked(
+            "2 and 4 partitions",
+            text,
+            &observed(&contract(text), vec![healthy(2, &[]), healthy(4, &[])]),
+        );
     }
     page.add_topic("a fourth replica is catching up", "t rf=3", present(vec![partition(4, 3)], &[]));
     let configs = [("retention.ms", "-1"), ("cleanup.policy", "compact"), ("min.insync.replicas", "1")];
@@ -116,8 +120,7 @@ fn requirements() {
 #[test]
 fn permissions() {
     let mut page = Page::default();
-    let no_access =
-        || changed(healthy(1, &[]), |topic| topic.permits = Some(AuthorizedOperations { read: false, write: false }));
+    let no_access = || changed(healthy(1, &[]), |topic| topic.operations = AuthorizedOperations::from_bits(1 << 8));
     for principal in [Principal::Unknown, Principal::User("CN=a b".to_owned()), Principal::Iam] {
         page.caller = Caller { principal, is_secured: true, ..Caller::default() };
         page.add_topic("not visible", "t", TopicState::Denied);
@@ -130,14 +133,14 @@ fn permissions() {
 fn availability() {
     let mut page = Page::default();
     page.add_topic("not in the reply", "t", TopicState::left_out());
-    for leader in [Leader::None, Leader::LacksListener, Leader::NotServing(1, broker_error(6, true))] {
+    for leader in [Leader::None, Leader::LacksListener, Leader::NotServing(1, Box::new(broker_error(6, true)))] {
         page.add_topic("leader", "t", led_by(leader));
     }
     for kind in
         [ErrorKind::Connect("Connection refused".to_owned()), ErrorKind::Tls(TlsError::Unfit("is odd".to_owned()))]
     {
-        let mut observation = observed(vec![healthy(2, &[])]);
-        observation.leader_faults.insert(1, client_error(kind));
+        let mut observation = observed(&contract("t"), vec![healthy(2, &[])]);
+        observation.unreachable_brokers.insert(1, client_error(kind));
         page.add_checked("leader's address", "t", &observation);
     }
     page.add_topic("one replica is away", "t", with_min_isr(3, 2, "2"));
@@ -145,7 +148,7 @@ fn availability() {
     page.add_topic("min ISR unread", "t", present(vec![partition(3, 1), partition(2, 1)], &[]));
     page.add_topic("min ISR equals the replicas", "t", with_min_isr(2, 2, "2"));
     page.add_topic("min ISR is above the replicas", "t", with_min_isr(1, 1, "2"));
-    let mut uncapped = observed(vec![inherited(with_min_isr(1, 1, "2"))]);
+    let mut uncapped = observed(&contract("t"), vec![inherited(with_min_isr(1, 1, "2"))]);
     uncapped.cluster.caps_min_isr = false;
     page.add_checked("the same, inherited, on an older broker", "t", &uncapped);
     insta::assert_snapshot!(page.text);
@@ -156,20 +159,20 @@ fn cluster_settings_and_changes() {
     let mut page = Page::default();
     let pinned = Rules { cluster_id: Some("there".to_owned()), ..Rules::default() };
     page.add("another cluster", Vec::from_iter(disqualify(&pinned, &cluster())));
-    let mut small = observed(vec![healthy(1, &[])]);
+    let mut small = observed(&contract("t"), vec![healthy(1, &[])]);
     small.unmet_offsets_replicas = Some(4);
     page.add("a small cluster", check(&contract("t"), &Rules { min_brokers: 5, ..Rules::default() }, &small));
-    page.add("no certificate check", vec![Finding::general(Problem::Insecure)]);
+    page.add("no certificate check", vec![ClusterProblem::Insecure.into()]);
     let error = InputError { location: Location::file("topics.txt").at_line(2), message: "what is wrong".to_owned() };
-    page.add("bad input", vec![Finding::general(Problem::Settings(error))]);
+    page.add("bad input", vec![error.into()]);
     let topic = TopicName::new("t").unwrap();
-    page.add("not deleted yet", vec![Finding::about(&topic, Problem::StillExists)]);
+    page.add("not deleted yet", vec![Finding::new(&topic, ChangeProblem::StillExists)]);
     for (action, error) in [
         (Action::Create(NewTopic::default()), broker_error(40, false)),
         (Action::Grow { from: 1, to: 2 }, broker_error(60, true)),
         (Action::Delete, broker_error(29, false)),
     ] {
-        page.add("a rejected change", vec![Finding::about(&topic, Problem::ChangeRefused { action, error })]);
+        page.add("a rejected change", vec![Finding::new(&topic, ChangeProblem::from_rejection(action, error))]);
     }
     insta::assert_snapshot!(page.text);
 }
@@ -177,15 +180,15 @@ fn cluster_settings_and_changes() {
 #[test]
 fn connections() {
     let words = || "the system's words".to_owned();
-    let rejected = |mechanism, doubt| ErrorKind::Login(AuthError::Rejected { mechanism, message: words(), doubt });
-    let steps = [Step::Lookup, Step::Connect, Step::Tls, Step::Greeting, Step::Request("Metadata")];
-    let mut kinds = Vec::from(steps.map(|step| ErrorKind::Silent(step, Duration::from_secs(5))));
+    let rejected = |mechanism, slip| ErrorKind::Login(AuthError::Rejected { mechanism, message: words(), slip });
+    let steps = [Step::Lookup, Step::Connect, Step::Tls, Step::ApiVersions, Step::Request("Metadata")];
+    let mut kinds = Vec::from(steps.map(|step| ErrorKind::TimedOut(step, Duration::from_secs(5))));
     kinds.extend(steps[2..].iter().copied().map(ErrorKind::Closed));
     kinds.extend([
         ErrorKind::Lookup(words()),
         ErrorKind::Connect(words()),
         ErrorKind::OtherCluster(Some("there".to_owned())),
-        ErrorKind::Undecided(broker_error(7, true)),
+        ErrorKind::OutcomeUnknown(broker_error(7, true)),
         ErrorKind::WantsTls,
         ErrorKind::WantsNoTls,
         ErrorKind::WantsSasl(vec!["PLAIN".to_owned()]),
@@ -209,9 +212,9 @@ fn connections() {
         rejected("PLAIN", Some(CredentialSlip::Backslash)),
         rejected("OAUTHBEARER", None),
         ErrorKind::Login(AuthError::Unproven("its signature is wrong")),
-        ErrorKind::Login(AuthError::NoToken(words())).of_token_service("idp:443"),
-        ErrorKind::Busy(503).of_token_service("idp:443"),
-        ErrorKind::Tls(TlsError::Handshake(words())).of_token_service("idp:443"),
+        ErrorKind::Login(AuthError::NoToken(words())).at_token_service("idp:443"),
+        ErrorKind::Busy(503).at_token_service("idp:443"),
+        ErrorKind::Tls(TlsError::Handshake(words())).at_token_service("idp:443"),
     ]);
     let mut page = Page::default();
     page.add("a bootstrap address", kinds.into_iter().map(client_error).map(Finding::from).collect());

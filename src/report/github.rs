@@ -1,7 +1,8 @@
 //! Annotations for a GitHub Actions workflow.
 
 use super::hints::hint;
-use crate::check::{Finding, Problem};
+use crate::check::Finding;
+use crate::model::Location;
 use crate::report::Outcome;
 use crate::text::printable;
 
@@ -9,31 +10,30 @@ use crate::text::printable;
 const MAX_PER_LEVEL: usize = 10;
 
 pub fn render(outcome: &Outcome) -> String {
-    let of_level = |level, blocks| {
-        let findings = outcome.findings.iter().filter(move |finding| finding.blocks(outcome.strictness) == blocks);
-        findings.take(MAX_PER_LEVEL).map(move |finding| annotation(level, finding, outcome))
-    };
-    of_level("error", true).chain(of_level("warning", false)).collect()
+    let (errors, warnings): (Vec<_>, Vec<_>) =
+        outcome.findings.iter().partition(|finding| finding.blocks(outcome.strictness));
+    let mut text = String::new();
+    for (level, findings) in [("error", errors), ("warning", warnings)] {
+        for finding in findings.into_iter().take(MAX_PER_LEVEL) {
+            text += &annotation(level, finding, outcome);
+        }
+    }
+    text
 }
 
 fn annotation(level: &str, finding: &Finding, outcome: &Outcome) -> String {
-    let location = match &finding.problem {
-        Problem::Settings(error) => Some(&error.location),
-        _ => finding.origin.as_ref().map(|origin| &origin.location),
-    };
-    let file = location
-        .and_then(|location| location.in_file())
-        .map(|(file, line)| format!("file={},line={line},", property(file)));
-    let fix = hint(finding, outcome).map(|hint| {
-        let note = hint.note.map(|note| format!("%0Anote: {note}")).unwrap_or_default();
-        format!("%0Afix: {}{note}", data(&hint.fix))
-    });
-    let (code, message) = (finding.problem.code().name(), data(&finding.to_string()));
-    format!(
-        "::{level} {}title=topic-preflight {code}::{message}{}\n",
-        file.unwrap_or_default(),
-        fix.unwrap_or_default()
-    )
+    let mut line = format!("::{level} ");
+    if let Some((file, number)) = finding.location().and_then(Location::in_file) {
+        line += &format!("file={},line={number},", property(file));
+    }
+    line += &format!("title=topic-preflight {}::{}", finding.code().name(), data(&finding.to_string()));
+    if let Some(hint) = hint(finding, outcome) {
+        line += &format!("%0Afix: {}", data(&hint.fix));
+        if let Some(note) = hint.note {
+            line += &format!("%0Anote: {note}");
+        }
+    }
+    line + "\n"
 }
 
 fn data(text: &str) -> String {

@@ -3,9 +3,9 @@
 use serde::Serialize;
 
 use super::hints::{cost, hint};
-use crate::check::{Finding, Problem, Severity};
-use crate::model::Source;
-use crate::report::{Outcome, Status};
+use super::{CommandResult, Outcome, Status};
+use crate::check::{Finding, Severity};
+use crate::model::ConfigSource;
 use crate::text::{defuse, is_unprintable};
 
 #[derive(Serialize)]
@@ -19,8 +19,8 @@ struct Report<'a> {
     topics: Vec<Topic<'a>>,
     findings: Vec<Entry<'a>>,
     changes: Vec<Change<'a>>,
-    notes: Vec<String>,
-    contract: Option<&'a [String]>,
+    notes: &'a [String],
+    contract: Option<Vec<String>>,
 }
 
 #[derive(Serialize)]
@@ -79,10 +79,10 @@ pub fn render(outcome: &Outcome) -> String {
             Status::Unchecked => "unchecked",
         },
     });
-    let changes = outcome.changes.iter().map(|(change, fate)| Change {
-        action: change.action.name(),
+    let changes = outcome.changes().iter().map(|(change, result)| Change {
+        action: change.action.kind().name(),
         topic: change.topic.as_str(),
-        applied: fate.is_applied(),
+        applied: result.is_applied(),
         detail: change.action.to_string(),
         note: cost(&change.action),
     });
@@ -94,47 +94,42 @@ pub fn render(outcome: &Outcome) -> String {
         elapsed_ms: outcome.elapsed.as_millis(),
         cluster,
         topics: topics.collect(),
-        findings: outcome.findings.iter().chain(&outcome.fixable).map(|finding| entry(finding, outcome)).collect(),
+        findings: outcome.findings.iter().chain(outcome.fixable()).map(|finding| entry(finding, outcome)).collect(),
         changes: changes.collect(),
-        notes: outcome.notes(),
-        contract: outcome.understood.as_deref(),
+        notes: &outcome.notes,
+        contract: match &outcome.result {
+            CommandResult::Validate(contract) => Some(contract.topics.iter().map(ToString::to_string).collect()),
+            _ => None,
+        },
     };
     let json = serde_json::to_string(&report).expect("plain structures always serialize");
     // JSON allows these as they are, but a terminal acts on them.
     let mut safe = String::with_capacity(json.len() + 1);
     for c in json.chars() {
-        match is_unprintable(c) {
-            true => safe += &format!("\\u{:04x}", u32::from(c)),
-            false => safe.push(c),
+        if is_unprintable(c) {
+            safe += &format!("\\u{:04x}", u32::from(c));
+        } else {
+            safe.push(c);
         }
     }
     defuse(safe, r"#\u0023") + "\n"
 }
 
 fn entry<'a>(finding: &'a Finding, outcome: &Outcome) -> Entry<'a> {
-    let problem = &finding.problem;
-    let (expected, actual) = problem.expected_and_actual();
+    let details = finding.problem.details();
     Entry {
         severity: severity(finding.severity),
-        code: problem.code().name(),
-        topic: finding.topic.as_ref().map(|name| name.as_str()),
-        partitions: problem
-            .partitions()
-            .map(|partitions| &partitions.numbers[..])
-            .filter(|numbers| !numbers.is_empty()),
-        broker: match problem {
-            Problem::NotServing { broker, .. } | Problem::LeaderUnreachable { broker, .. } => Some(*broker),
-            _ => None,
-        },
-        key: problem.key().map(|key| key.to_string()),
-        expected,
-        actual,
-        source: match problem {
-            Problem::Config { source, .. } | Problem::MinIsrAboveReplicas { source, .. } => {
-                Some(if *source == Source::Topic { "topic" } else { "inherited" })
-            }
-            _ => None,
-        },
+        code: finding.code().name(),
+        topic: finding.topic().map(|name| name.as_str()),
+        partitions: details.partitions.map(|partitions| &partitions.numbers[..]).filter(|numbers| !numbers.is_empty()),
+        broker: details.broker,
+        key: finding.problem.key().map(|key| key.to_string()),
+        expected: details.expected,
+        actual: details.actual,
+        source: details.source.map(|source| match source {
+            ConfigSource::Topic => "topic",
+            ConfigSource::Inherited => "inherited",
+        }),
         message: finding.message(),
         hint: hint(finding, outcome).map(|hint| match hint.note {
             // As a comment, so that the whole can still be pasted into a shell.

@@ -1,4 +1,4 @@
-//! An outcome in each of the forms that it is read in. Nothing here prints.
+//! An outcome in each of the forms that it is read in. Pure: nothing here prints.
 
 pub mod description;
 #[cfg(test)]
@@ -8,11 +8,13 @@ mod hints;
 pub mod json;
 pub mod metrics;
 mod outcome;
+mod public;
 mod summary;
 pub mod termination;
 pub mod text;
 
-pub use outcome::{Outcome, Purpose, Status, Verdict};
+pub use outcome::{CommandResult, Listing, Outcome, Reconciliation, Status, Topics, Verdict};
+pub use public::Report;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Format {

@@ -1,40 +1,68 @@
 //! What a run came to: all that a report may say.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use crate::check::{Finding, Strictness};
-use crate::model::{Caller, Change, ChangeResult, Cluster, Exit, Mode, Present, TopicName, TopicState};
+use crate::contract::Contract;
+use crate::model::{
+    Caller, Change, ChangeResult, Cluster, Exit, InputErrors, Mode, TopicDescription, TopicName, TopicState,
+};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Purpose {
-    #[default]
-    Check,
-    Validate,
-    Describe,
-    Delete,
-}
-
+/// What every command reports, round the result of its own.
 #[derive(Debug, Default)]
 pub struct Outcome {
-    pub purpose: Purpose,
     pub caller: Caller,
-    /// Nothing when the setting was refused.
+    /// `None` when the setting itself is wrong.
     pub mode: Option<Mode>,
     pub strictness: Strictness,
     pub elapsed: Duration,
+    /// `None` when no broker answered.
     pub cluster: Option<Cluster>,
-    pub names: Vec<TopicName>,
-    /// From `validate`: each topic as a line of contract text.
-    pub understood: Option<Vec<String>>,
-    /// One for each name, or none at all when the topics were not reached.
-    pub states: Vec<TopicState>,
     pub findings: Vec<Finding>,
+    /// Remarks that qualify the verdict.
+    pub notes: Vec<String>,
+    /// The signal that ended the run early.
+    pub signal: Option<Exit>,
+    pub result: CommandResult,
+}
+
+#[derive(Debug, Default)]
+pub enum CommandResult {
+    /// The settings are wrong.
+    #[default]
+    NotStarted,
+    Check(Reconciliation),
+    Delete(Reconciliation),
+    Describe(Topics, Listing),
+    /// The contract as it was understood.
+    Validate(Contract),
+}
+
+/// The topics that a command is about.
+#[derive(Debug, Default)]
+pub struct Topics {
+    /// In the order of the report.
+    pub names: Vec<TopicName>,
+    /// A topic that is absent from this map was not checked.
+    pub states: HashMap<TopicName, TopicState>,
+}
+
+/// The result of a command that may change topics.
+#[derive(Debug, Default)]
+pub struct Reconciliation {
+    pub topics: Topics,
     /// In a dry run: what is wrong today, and would not be after the changes.
     pub fixable: Vec<Finding>,
     pub changes: Vec<(Change, ChangeResult)>,
-    pub replica_cap: Option<usize>,
-    /// The signal that ended the run early.
-    pub signal: Option<Exit>,
+}
+
+/// Which topics `describe` shows.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Listing {
+    Named,
+    Full,
+    WithoutInternal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,54 +77,85 @@ pub enum Status {
 pub struct Verdict<'a> {
     pub name: &'a TopicName,
     pub status: Status,
-    pub present: Option<&'a Present>,
+    pub description: Option<&'a TopicDescription>,
     pub findings: Vec<&'a Finding>,
 }
 
 impl Outcome {
-    pub fn exit(&self) -> Exit {
-        let by_findings = || Exit::gravest(self.findings.iter().map(|finding| finding.exit(self.strictness)));
-        match self.signal.unwrap_or_else(by_findings) {
-            // Before its first answer, a check has no finding, and has not passed either.
-            Exit::Ready if self.cluster.is_none() && self.purpose != Purpose::Validate => Exit::Unavailable,
-            exit => exit,
-        }
+    pub fn not_started(errors: InputErrors, mode: Option<Mode>, elapsed: Duration) -> Self {
+        Self { mode, elapsed, findings: errors.into_vec().into_iter().map(Finding::from).collect(), ..Self::default() }
     }
 
-    /// Only after a look at the cluster in which everything held.
+    pub fn exit(&self) -> Exit {
+        if let Some(signal) = self.signal {
+            return signal;
+        }
+        let exit = Exit::gravest(self.findings.iter().map(|finding| finding.exit(self.strictness)));
+        // Before its first answer, a check has no finding, and has not passed either.
+        let awaits_answer = self.cluster.is_none() && !matches!(self.result, CommandResult::Validate(_));
+        if exit == Exit::Ready && awaits_answer { Exit::Unavailable } else { exit }
+    }
+
+    /// Whether the cluster was seen, and everything held as it stands.
     pub fn is_ready(&self) -> bool {
-        self.cluster.is_some()
-            && self.exit() == Exit::Ready
-            && !self.fixable.iter().any(|one| one.blocks(self.strictness))
+        let needs_changes = self.fixable().iter().any(|finding| finding.blocks(self.strictness));
+        self.cluster.is_some() && self.exit() == Exit::Ready && !needs_changes
     }
 
     pub fn blocking_findings(&self) -> impl Iterator<Item = &Finding> {
         self.findings.iter().filter(|finding| finding.blocks(self.strictness))
     }
 
-    pub fn general_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().filter(|finding| finding.topic.is_none())
+    fn reconciliation(&self) -> Option<&Reconciliation> {
+        match &self.result {
+            CommandResult::Check(result) | CommandResult::Delete(result) => Some(result),
+            CommandResult::NotStarted | CommandResult::Describe(..) | CommandResult::Validate(_) => None,
+        }
+    }
+
+    pub fn fixable(&self) -> &[Finding] {
+        self.reconciliation().map_or(&[], |result| &result.fixable)
+    }
+
+    pub fn changes(&self) -> &[(Change, ChangeResult)] {
+        self.reconciliation().map_or(&[], |result| &result.changes)
     }
 
     pub fn verdicts(&self) -> Vec<Verdict<'_>> {
-        let (mut by_topic, fixable) = (Finding::by_topic(&self.findings), Finding::by_topic(&self.fixable));
-        let verdicts = self.names.iter().enumerate().map(|(at, name)| {
-            let (state, findings) = (self.states.get(at), by_topic.remove(name).unwrap_or_default());
-            let all = || findings.iter().chain(fixable.get(name).into_iter().flatten());
-            let status = match state {
-                _ if all().any(|finding| finding.blocks(self.strictness)) => Status::Failed,
-                None | Some(TopicState::Pending) => Status::Unchecked,
-                Some(_) if all().next().is_some() => Status::Warning,
-                Some(_) => Status::Ok,
-            };
-            Verdict { name, status, present: state.and_then(TopicState::present), findings }
+        let topics = match &self.result {
+            CommandResult::NotStarted => return Vec::new(),
+            CommandResult::Validate(contract) => return contract.names().map(Verdict::unchecked).collect(),
+            CommandResult::Check(result) | CommandResult::Delete(result) => &result.topics,
+            CommandResult::Describe(topics, _) => topics,
+        };
+        let mut findings = Finding::by_topic(&self.findings);
+        let mut fixable = Finding::by_topic(self.fixable());
+        let verdicts = topics.names.iter().map(|name| {
+            let state = topics.states.get(name);
+            let findings = findings.remove(name).unwrap_or_default();
+            let mut all = fixable.remove(name).unwrap_or_default();
+            all.extend(&findings);
+            let description = state.and_then(TopicState::present);
+            Verdict { name, status: self.status(state, &all), description, findings }
         });
         verdicts.collect()
     }
 
-    /// Remarks that qualify the verdict.
-    pub fn notes(&self) -> Vec<String> {
-        let capped = |cap| format!("PREFLIGHT_DEV_MAX_REPLICAS capped replicas and min.insync.replicas at {cap}");
-        self.replica_cap.map(capped).into_iter().collect()
+    fn status(&self, state: Option<&TopicState>, findings: &[&Finding]) -> Status {
+        if findings.iter().any(|finding| finding.blocks(self.strictness)) {
+            Status::Failed
+        } else if matches!(state, None | Some(TopicState::Pending)) {
+            Status::Unchecked
+        } else if findings.is_empty() {
+            Status::Ok
+        } else {
+            Status::Warning
+        }
+    }
+}
+
+impl<'a> Verdict<'a> {
+    fn unchecked(name: &'a TopicName) -> Self {
+        Self { name, status: Status::Unchecked, description: None, findings: Vec::new() }
     }
 }

@@ -1,38 +1,45 @@
 //! The last line of a report: the verdict, and whether anything was changed.
 
 use crate::model::{ChangeResult, Exit};
-use crate::report::{Outcome, Purpose, Status, Verdict};
+use crate::report::{CommandResult, Outcome, Status, Verdict};
 use crate::text::counted;
 
 pub fn count(verdicts: &[Verdict<'_>], status: Status) -> usize {
     verdicts.iter().filter(|verdict| verdict.status == status).count()
 }
 
-/// Its first words, and the rest.
-pub fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> (&'static str, String) {
-    if outcome.exit() == Exit::Settings {
-        let errors = counted(outcome.findings.len(), "mistake");
-        return ("not started", format!("{errors} in the settings; nothing was contacted (see --help)"));
-    }
-    let word = match (outcome.purpose, outcome.exit(), outcome.is_ready()) {
-        (Purpose::Check, _, true) => "ready",
-        (Purpose::Check, Exit::Ready, false) => "would be ready",
-        (Purpose::Check, ..) => "not ready",
-        (Purpose::Delete, _, true) => "gone",
-        (Purpose::Delete, Exit::Ready, false) => "would be gone",
-        (Purpose::Delete, ..) => "not deleted",
-        (Purpose::Validate, exit, _) => {
-            let word = if exit == Exit::Ready { "valid" } else { "not valid" };
-            return (word, format!("{}; nothing was contacted", counted(verdicts.len(), "topic")));
+pub struct Summary {
+    /// The verdict, such as "ready".
+    pub word: &'static str,
+    pub details: String,
+}
+
+pub fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> Summary {
+    let passes = outcome.exit() == Exit::Ready;
+    let word = match &outcome.result {
+        _ if outcome.exit() == Exit::Settings => return not_started(outcome),
+        CommandResult::NotStarted => return not_started(outcome),
+        CommandResult::Check(_) if outcome.is_ready() => "ready",
+        CommandResult::Check(_) if passes => "would be ready",
+        CommandResult::Check(_) => "not ready",
+        CommandResult::Delete(_) if outcome.is_ready() => "gone",
+        CommandResult::Delete(_) if passes => "would be gone",
+        CommandResult::Delete(_) => "not deleted",
+        CommandResult::Describe(..) => "not described",
+        CommandResult::Validate(contract) => {
+            let details = format!("{}; nothing was contacted", counted(contract.topics.len(), "topic"));
+            return Summary { word: if passes { "valid" } else { "not valid" }, details };
         }
-        (Purpose::Describe, ..) => "not described",
     };
-    let waited = match outcome.elapsed.as_secs_f64() {
-        ..1.0 => String::new(),
-        seconds => format!(" after {seconds:.0}s"),
-    };
+    let seconds = outcome.elapsed.as_secs_f64();
+    let waited = if seconds < 1.0 { String::new() } else { format!(" after {seconds:.0}s") };
     let mode = outcome.mode.unwrap_or_default().name();
-    (word, format!("{}{waited}; {} ({mode} mode)", state(outcome, verdicts), effect(outcome)))
+    Summary { word, details: format!("{}{waited}; {} ({mode} mode)", state(outcome, verdicts), effect(outcome)) }
+}
+
+fn not_started(outcome: &Outcome) -> Summary {
+    let mistakes = counted(outcome.findings.len(), "mistake");
+    Summary { word: "not started", details: format!("{mistakes} in the settings; nothing was contacted (see --help)") }
 }
 
 fn state(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> String {
@@ -55,8 +62,8 @@ fn state(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> String {
 }
 
 fn effect(outcome: &Outcome) -> String {
-    let with = |is_so: fn(&ChangeResult) -> bool| outcome.changes.iter().filter(|(_, fate)| is_so(fate)).count();
-    match (with(|fate| fate.is_applied() == Some(true)), with(|fate| fate.is_applied().is_none())) {
+    let with = |is_so: fn(&ChangeResult) -> bool| outcome.changes().iter().filter(|(_, result)| is_so(result)).count();
+    match (with(|result| result.is_applied() == Some(true)), with(|result| result.is_applied().is_none())) {
         (0, 0) => "nothing was changed".to_owned(),
         (made, 0) => format!("{} made", counted(made, "change")),
         (made, unknown) => format!("{} made, and {unknown} unknown", counted(made, "change")),

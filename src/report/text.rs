@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::hints::{cost, hint};
-use super::summary::{count, summary};
+use super::summary::{Summary, count, summary};
 use crate::check::{Finding, Problem};
-use crate::model::{Change, ChangeResult, Exit, Present};
-use crate::report::{Outcome, Purpose, Status};
+use crate::model::{Change, ChangeResult, Exit, TopicDescription};
+use crate::report::{CommandResult, Outcome, Status};
 use crate::text::{counted, printable};
 
 /// In a failing report, more good topics than this would push the bad ones off the screen.
@@ -38,31 +38,43 @@ impl Paint {
 
 pub fn render(outcome: &Outcome, paint: Paint) -> String {
     let verdicts = outcome.verdicts();
-    let general = outcome.general_findings().next().map(|_| GENERAL.len());
-    let checked = verdicts.iter().filter(|verdict| verdict.status != Status::Unchecked || !outcome.changes.is_empty());
-    let widest = checked.map(|verdict| verdict.name.as_str().len()).chain(general).max().unwrap_or(0);
-    let mut page =
-        Page { outcome, paint, width: widest.min(WIDEST_COLUMN), text: String::new(), advised: HashSet::new() };
+    let general: Vec<_> = outcome.findings.iter().filter(|finding| finding.topic().is_none()).collect();
+    let mut width = if general.is_empty() { 0 } else { GENERAL.len() };
+    for verdict in &verdicts {
+        if verdict.status != Status::Unchecked || !outcome.changes().is_empty() {
+            width = width.max(verdict.name.as_str().len()).min(WIDEST_COLUMN);
+        }
+    }
+    let mut page = Page { outcome, paint, width, text: String::new(), advised: HashSet::new() };
 
-    outcome.changes.iter().for_each(|(change, fate)| page.change(change, fate));
-    for finding in outcome.general_findings() {
+    for (change, result) in outcome.changes() {
+        page.change(change, result);
+    }
+    for finding in general {
         page.finding(GENERAL, finding);
     }
-    let changed: HashSet<_> = outcome.changes.iter().map(|(change, _)| &change.topic).collect();
-    let lists_good = outcome.exit() == Exit::Ready || count(&verdicts, Status::Ok) <= MAX_GOOD_BESIDE_BAD;
+    let changed: HashSet<_> = outcome.changes().iter().map(|(change, _)| &change.topic).collect();
+    let has_room = outcome.exit() == Exit::Ready || count(&verdicts, Status::Ok) <= MAX_GOOD_BESIDE_BAD;
+    let lists_good = has_room && !matches!(outcome.result, CommandResult::Describe(..));
     for verdict in &verdicts {
-        if verdict.status == Status::Ok && lists_good && outcome.purpose != Purpose::Describe {
-            let absence = if changed.contains(verdict.name) { "is gone" } else { "was not there" };
-            page.row(Tone::Good, "ok", verdict.name.as_str(), &verdict.present.map_or(absence.to_owned(), facts));
+        if verdict.status == Status::Ok && lists_good {
+            let message = match verdict.description {
+                Some(description) => facts(description),
+                None if changed.contains(verdict.name) => "is gone".to_owned(),
+                None => "was not there".to_owned(),
+            };
+            page.row(Tone::Good, "ok", verdict.name.as_str(), &message);
         }
         for finding in &verdict.findings {
             page.finding(verdict.name.as_str(), finding);
         }
     }
-    outcome.notes().iter().for_each(|note| page.text += &format!("note: {note}\n"));
-    let (word, rest) = summary(outcome, &verdicts);
+    for note in &outcome.notes {
+        page.text += &format!("note: {note}\n");
+    }
+    let Summary { word, details } = summary(outcome, &verdicts);
     let tone = if outcome.exit() == Exit::Ready { Tone::Good } else { Tone::Bad };
-    page.text + &format!("{}: {rest}\n", paint.apply(tone, word))
+    page.text + &format!("{}: {details}\n", paint.apply(tone, word))
 }
 
 struct Page<'a> {
@@ -84,16 +96,16 @@ impl Page<'_> {
         self.text += &format!("{:1$}{kind}: {2}\n", "", self.width + 9, printable(message));
     }
 
-    fn change(&mut self, Change { topic, action }: &Change, fate: &ChangeResult) {
-        let (tone, label, message) = match fate {
+    fn change(&mut self, Change { topic, action }: &Change, result: &ChangeResult) {
+        let (tone, label, message) = match result {
             ChangeResult::Applied => (Tone::Good, "done", action.to_string()),
             ChangeResult::Accepted(_) => (Tone::Doubtful, "would", action.to_string()),
-            ChangeResult::NotJudged => (Tone::Doubtful, "would", format!("{action} (not judged by the broker)")),
+            ChangeResult::NotValidated => (Tone::Doubtful, "would", format!("{action} (not judged by the broker)")),
             ChangeResult::Unknown(_) => {
                 (Tone::Doubtful, "sent", format!("{action}: no answer came, so it may have happened, or may still"))
             }
             // A finding says why.
-            ChangeResult::Needless | ChangeResult::Refused(_) | ChangeResult::NotSent(_) => return,
+            ChangeResult::AlreadyDone | ChangeResult::Rejected(_) | ChangeResult::NotSent(_) => return,
         };
         self.row(tone, label, topic.as_str(), &message);
         cost(action).into_iter().for_each(|note| self.aside("note", note));
@@ -101,7 +113,7 @@ impl Page<'_> {
 
     fn finding(&mut self, name: &str, finding: &Finding) {
         match finding.problem {
-            Problem::Settings(_) => {
+            Problem::Input(_) => {
                 self.text += &format!("{}: {}\n", self.paint.apply(Tone::Bad, "error"), printable(&finding.message()));
             }
             _ if finding.blocks(self.outcome.strictness) => self.row(Tone::Bad, "FAIL", name, &finding.message()),
@@ -114,7 +126,7 @@ impl Page<'_> {
     }
 }
 
-fn facts(present: &Present) -> String {
+fn facts(present: &TopicDescription) -> String {
     let mut facts = counted(present.partitions.len(), "partition");
     match present.replica_counts() {
         (_, 0) => {}

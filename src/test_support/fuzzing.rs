@@ -1,13 +1,17 @@
 //! Each parser behind one call on raw bytes, for the fuzz targets and the property tests. None may panic.
 
 use crate::auth::{Passwords, Secret, Store, Wanted};
+use crate::check::{Rules, check};
 use crate::config::{addresses, client};
+use crate::contract::{Contract, Topic};
 use crate::contract::{ContractBuilder, Medium};
-pub use crate::kafka::fuzzing::reply;
-use crate::kafka::sasl::Scram;
-use crate::kafka::sasl::scram::Hash;
+use crate::kafka::ScramHash;
+use crate::kafka::sasl::scram::Scram;
 use crate::model::{InputErrors, Location};
-use crate::transport::files::decode;
+use crate::report::text::Paint;
+use crate::report::{CommandResult, Listing, Outcome, Reconciliation, Topics};
+use crate::text::decode;
+use crate::{kafka, plan, report};
 
 /// What is accepted must also print as text that reads back the same.
 pub fn contract(bytes: &[u8]) {
@@ -18,14 +22,32 @@ pub fn contract(bytes: &[u8]) {
         let printed: String = builder.finish().topics.iter().map(|topic| format!("{topic}\n")).collect();
         (errors.count() == 0).then_some(printed)
     };
-    let text = decode(bytes.to_vec()).unwrap_or_default();
+    let text = decode(bytes);
     for printed in [Medium::File, Medium::Variable].into_iter().filter_map(|medium| read(&text, medium)) {
         assert_eq!(read(&printed, Medium::File).as_ref(), Some(&printed));
     }
 }
 
+/// A broker's reply, as far as every report.
+pub fn reply(bytes: &[u8]) {
+    const CONTRACT: &str = "a:2:3:2 consumers=2 access=read local.retention.ms>=1 cleanup.policy=compact x.y<=0.5";
+    let Some(observation) = kafka::fuzzing::reply(bytes) else { return };
+    let contract = Contract { topics: Vec::from_iter(Topic::parse(CONTRACT)), ..Contract::default() };
+    let findings = check(&contract, &Rules::default(), &observation);
+    plan::plan(&contract, &findings, observation.cluster.brokers.len());
+    let topics = Topics { names: contract.names().cloned().collect(), states: observation.topics };
+    let described = report::description::render(&observation.cluster, &topics, Listing::Named);
+    let result = CommandResult::Check(Reconciliation { topics, ..Reconciliation::default() });
+    let outcome = Outcome { cluster: Some(observation.cluster), findings, result, ..Outcome::default() };
+    let text = report::text::render(&outcome, Paint::Plain);
+    for report in [described, text, report::json::render(&outcome), report::github::render(&outcome)] {
+        assert!(!report.contains(['\x1b', '\r']));
+    }
+    assert!(report::termination::render(&outcome).len() <= 4096);
+}
+
 pub fn properties(bytes: &[u8]) {
-    client::properties::parse(&decode(bytes.to_vec()).unwrap_or_default()).for_each(drop);
+    client::properties::parse(&decode(bytes)).for_each(drop);
 }
 
 pub fn jaas(bytes: &[u8]) {
@@ -39,7 +61,7 @@ pub fn addresses(bytes: &[u8]) {
 pub fn scram(bytes: &[u8]) {
     thread_local! {
         // Kept, so that inputs with one salt share its slow hashing.
-        static SCRAM: Scram = Scram::new(Hash::Sha256, "user".to_owned(), Secret::new("password"));
+        static SCRAM: Scram = Scram::new(ScramHash::Sha256, "user".to_owned(), Secret::new("password"));
     }
     let (challenge, closing) =
         bytes.split_at(bytes.iter().position(|byte| *byte == b'\n').map_or(bytes.len(), |at| at + 1));

@@ -18,12 +18,14 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     Cow::Owned(defuse(shown, r"#\#"))
 }
 
-/// GitHub's and Azure's runners obey `##[command]` and `##vso[command]` anywhere in a line of output.
+/// Replaces the `##` of `##[command]` and `##vso[command]` with `spelled`.
+///
+/// GitHub's and Azure's runners obey those anywhere in a line of output.
 pub fn defuse(text: String, spelled: &str) -> String {
-    match text.contains("##") {
-        true => text.replace("##[", &format!("{spelled}[")).replace("##vso[", &format!("{spelled}vso[")),
-        false => text,
+    if !text.contains("##") {
+        return text;
     }
+    text.replace("##[", &format!("{spelled}[")).replace("##vso[", &format!("{spelled}vso["))
 }
 
 pub fn is_unprintable(c: char) -> bool {

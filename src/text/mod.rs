@@ -1,10 +1,12 @@
 //! Text from users and brokers: reading it, citing it, and keeping it harmless. Pure.
 
+mod encoding;
 mod escape;
 mod phrase;
 mod placeholder;
 mod suggest;
 
+pub use encoding::decode;
 pub use escape::{defuse, is_unprintable, printable, shell_word};
 pub use phrase::{cited, clipped, counted, os_message};
 pub use placeholder::{PlaceholderError, placeholder_length, reject_placeholder};

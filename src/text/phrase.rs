@@ -15,7 +15,7 @@ pub fn cited(text: &str) -> String {
     format!("`{}`", clipped(text, 80))
 }
 
-/// "1 broker", "3 brokers".
+/// A count with its noun: "1 broker", "3 brokers".
 pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
     let count = count.to_string();
     let ending = if count == "1" { "" } else { "s" };

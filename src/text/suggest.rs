@@ -1,12 +1,12 @@
 //! Finds the name that someone probably meant.
 
-/// The candidate that is fewest edits from `word`, if any is within `most` edits.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, most: usize) -> Option<&'a str> {
+/// The candidate that is fewest edits from `word`, if any is within `max_edits` edits.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>, max_edits: usize) -> Option<&'a str> {
     candidates
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(word.len()) <= most)
+        .filter(|candidate| candidate.len().abs_diff(word.len()) <= max_edits)
         .map(|candidate| (strsim::osa_distance(word, candidate), candidate))
-        .filter(|(edits, _)| *edits <= most)
+        .filter(|(edits, _)| *edits <= max_edits)
         .min()
         .map(|(_, candidate)| candidate)
 }
@@ -31,7 +31,7 @@ pub fn similar_topic<'a>(name: &str, topics: &[&'a str]) -> Option<&'a str> {
         })
 }
 
-/// The end of a message that has a suggestion, or nothing.
+/// The end of a message that has a suggestion, or an empty string.
 pub fn did_you_mean(suggestion: Option<&str>) -> String {
     suggestion.map_or_else(String::new, |name| format!(" (did you mean {name}?)"))
 }

@@ -1,4 +1,4 @@
-//! Reads a file within bounds, and decodes text however it was saved.
+//! Reads a file within bounds on its size and on time.
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -6,69 +6,101 @@ use std::path::Path;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use crate::text::os_message;
+use crate::text::{decode, os_message, shell_word};
 
 const MAX_SIZE: u64 = 16 << 20;
 
+/// Why a file could not be used. The message follows the file's name.
+#[derive(Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("cannot be read: {}", os_message(.0))]
+    Unreadable(#[from] io::Error),
+    #[error("is past the limit of 16 MiB for a file")]
+    TooLarge,
+    #[error("did not end within PREFLIGHT_TIMEOUT")]
+    TimedOut,
+    /// Holds the command that converts it.
+    #[error("is not text, or is UTF-16 with no byte-order mark; convert that with: {0}")]
+    NotText(String),
+    /// Holds the command that converts it.
+    #[error("is not UTF-8; if it is Latin-1, convert it with: {0}")]
+    NotUtf8(String),
+}
+
+/// Reads files. Every method blocks, so async code goes through `off_thread`.
 #[derive(Clone, Copy)]
 pub struct Files {
     pub deadline: Option<Instant>,
 }
 
 impl Files {
-    /// The error follows the file's name.
-    pub fn bytes(self, path: &Path) -> Result<Vec<u8>, String> {
-        let kind = path.metadata().map_err(unreadable)?;
-        let bytes = if kind.is_file() || kind.is_dir() { read(path) } else { self.read_pipe(path)? };
-        match bytes.map_err(unreadable)? {
-            bytes if bytes.len() as u64 > MAX_SIZE => Err("is past the limit of 16 MiB for a file".to_owned()),
-            bytes => Ok(bytes),
+    pub fn bytes(self, path: &Path) -> Result<Vec<u8>, FileError> {
+        let metadata = path.metadata()?;
+        let bytes = if metadata.is_file() || metadata.is_dir() { read(path)? } else { self.read_pipe(path)? };
+        if bytes.len() as u64 > MAX_SIZE {
+            return Err(FileError::TooLarge);
         }
+        Ok(bytes)
     }
 
-    pub fn text(self, path: &Path) -> Result<String, String> {
-        decode(self.bytes(path)?)
+    /// The text of a file. A byte that is not UTF-8, as in a Latin-1 comment, becomes U+FFFD.
+    pub fn text(self, path: &Path) -> Result<String, FileError> {
+        as_text(path, &self.bytes(path)?)
+    }
+
+    /// The text of a file in which every byte counts, such as a password's.
+    pub fn exact_text(self, path: &Path) -> Result<String, FileError> {
+        let text = self.text(path)?;
+        if text.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(FileError::NotUtf8(conversion(path, "ISO-8859-1")));
+        }
+        Ok(text)
     }
 
     /// A pipe, as from `<(helm template)`, may never be written to or closed.
-    fn read_pipe(self, path: &Path) -> Result<io::Result<Vec<u8>>, String> {
-        let ((sender, receiver), path) = (mpsc::channel(), path.to_owned());
-        std::thread::Builder::new().spawn(move || sender.send(read(&path))).map_err(unreadable)?;
-        let left = self.deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
-        receiver.recv_timeout(left).or(Err("did not end within PREFLIGHT_TIMEOUT".to_owned()))
+    fn read_pipe(self, path: &Path) -> Result<Vec<u8>, FileError> {
+        let (sender, receiver) = mpsc::channel();
+        let path = path.to_owned();
+        std::thread::Builder::new().spawn(move || sender.send(read(&path)))?;
+        let time_left = match self.deadline {
+            Some(deadline) => deadline.saturating_duration_since(Instant::now()),
+            None => Duration::MAX,
+        };
+        let bytes = receiver.recv_timeout(time_left).map_err(|_| FileError::TimedOut)?;
+        Ok(bytes?)
     }
 }
 
-pub fn unreadable(error: io::Error) -> String {
-    format!("cannot be read: {}", os_message(&error))
+/// Decodes the bytes that were read from `path`.
+pub fn as_text(path: &Path, bytes: &[u8]) -> Result<String, FileError> {
+    let text = decode(bytes);
+    if text.contains('\0') {
+        let encoding = if text.starts_with('\0') { "UTF-16BE" } else { "UTF-16LE" };
+        return Err(FileError::NotText(conversion(path, encoding)));
+    }
+    Ok(text.into_owned())
+}
+
+/// The shell command that converts a file to UTF-8 in place.
+fn conversion(path: &Path, encoding: &str) -> String {
+    let old = path.display().to_string();
+    let new = format!("{old}.new");
+    let (old, new) = (shell_word(&old), shell_word(&new));
+    format!("iconv -f {encoding} -t UTF-8 <{old} >{new} && mv -- {new} {old}")
 }
 
 fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_SIZE + 1).read_to_end(&mut bytes).map(|_| bytes)
+    File::open(path)?.take(MAX_SIZE + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
-/// UTF-8 or UTF-16, with or without a byte-order mark. Anything else is taken as Latin-1, as Java does.
-pub fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    let text = match bytes[..] {
-        [0xff, 0xfe, ..] | [1..=0xff, 0, ..] => utf16(&bytes, u16::from_le_bytes)?,
-        [0xfe, 0xff, ..] | [0, 1..=0xff, ..] => utf16(&bytes, u16::from_be_bytes)?,
-        _ => String::from_utf8(bytes).unwrap_or_else(|error| {
-            let bytes = error.as_bytes();
-            bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).iter().copied().map(char::from).collect()
-        }),
-    };
-    if text.contains('\0') {
-        return Err(NOT_TEXT.to_owned());
+/// Runs work that reads files on another thread, so that a slow disk never blocks the runtime.
+pub async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> T {
+    match tokio::task::spawn_blocking(work).await {
+        Ok(value) => value,
+        Err(error) if error.is_panic() => std::panic::resume_unwind(error.into_panic()),
+        // The runtime is shutting down, and is about to drop the caller too.
+        Err(_) => std::future::pending().await,
     }
-    // Files that were joined keep a mark at the start of each part, and DOS ends a file with Ctrl-Z.
-    let is_marked = text.contains('\u{feff}') || text.ends_with('\x1a');
-    Ok(if is_marked { text.trim_end_matches('\x1a').replace('\u{feff}', "") } else { text })
-}
-
-const NOT_TEXT: &str = "is not text in UTF-8, UTF-16 or Latin-1";
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, String> {
-    let (pairs, []) = bytes.as_chunks() else { return Err(NOT_TEXT.to_owned()) };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().or(Err(NOT_TEXT.to_owned()))
 }

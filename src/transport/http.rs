@@ -2,13 +2,15 @@
 
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full, Limited};
+use hyper::client::conn::http1;
 use hyper::header::{HOST, HeaderValue};
 use hyper::{Request, Response, StatusCode, Uri};
 use hyper_util::rt::TokioIo;
 
+use super::Timeouts;
+use super::tcp::{self, Stream};
+use super::tls::{self, Certificate, Tls, TlsConfig, Trust, Verification};
 use crate::model::{Address, ErrorKind, Step};
-use crate::transport::tls::{Certificate, Checks, Tls, Trust};
-use crate::transport::{Timeouts, tcp, tls};
 
 const MAX_BODY_SIZE: usize = 1 << 20;
 const STEP: Step = Step::Request("HTTP");
@@ -25,47 +27,56 @@ pub fn is_busy(status: StatusCode) -> bool {
     status.is_server_error() || [StatusCode::REQUEST_TIMEOUT, StatusCode::TOO_MANY_REQUESTS].contains(&status)
 }
 
-/// Follows no redirect, which would hand the request's credentials to another host.
+/// Sends one request. It follows no redirect, which would hand the request's credentials to another host.
 pub async fn send(
     request: Request<Bytes>,
     also_trusted: &[Certificate],
     timeouts: Timeouts,
 ) -> Result<Response<Bytes>, ErrorKind> {
-    let malformed = |why: &str| ErrorKind::Malformed { request: "the HTTP request", why: why.to_owned() };
     let (mut head, body) = request.into_parts();
-    let tls = (head.uri.scheme_str() != Some("http"))
-        .then(|| Tls::new(Trust { named: also_trusted.to_vec(), with_system_roots: true }, Checks::All, None));
+    let tls = match head.uri.scheme_str() {
+        Some("http") => None,
+        _ => {
+            let trust = Trust { named: also_trusted.to_vec(), with_system_roots: true };
+            Some(Tls::load(TlsConfig { trust, verification: Verification::All, identity: None }).await)
+        }
+    };
     let address = address_of(&head.uri);
-    let stream =
-        tcp::connect(&address, timeouts, |socket| tls::secure(socket, &address, tls.as_ref(), timeouts)).await?;
+    let secure = |socket| tls::secure(socket, &address, tls.as_ref(), timeouts);
+    let stream = tcp::connect(&address, timeouts, secure).await?;
     if let Some(host) = head.uri.authority().and_then(|authority| HeaderValue::from_str(authority.as_str()).ok()) {
         head.headers.insert(HOST, host);
     }
     head.uri = head.uri.path_and_query().cloned().map(Uri::from).unwrap_or_default();
+    timeouts.bound(STEP, exchange(stream, Request::from_parts(head, Full::new(body)))).await
+}
 
-    let failed =
-        |error: hyper::Error| if error.is_parse() { malformed("it is not HTTP/1") } else { ErrorKind::Closed(STEP) };
-    let exchange = async {
-        let (mut sender, connection) =
-            hyper::client::conn::http1::handshake(TokioIo::new(stream)).await.map_err(failed)?;
-        let answer = async move {
-            let response = sender.send_request(Request::from_parts(head, Full::new(body))).await.map_err(failed)?;
-            let (head, body) = response.into_parts();
-            match Limited::new(body, MAX_BODY_SIZE).collect().await {
-                Ok(body) => Ok(Response::from_parts(head, body.to_bytes())),
-                Err(error) if error.is::<hyper::Error>() => Err(ErrorKind::Closed(STEP)),
-                Err(_) => Err(malformed("it is past the limit of 1 MiB")),
-            }
-        };
-        let drive = async {
-            // Its error reaches `answer` too.
-            let _ = connection.await;
-            std::future::pending().await
-        };
-        tokio::select! {
-            answer = answer => answer,
-            never = drive => never,
+async fn exchange(stream: Box<dyn Stream>, request: Request<Full<Bytes>>) -> Result<Response<Bytes>, ErrorKind> {
+    let (mut sender, connection) = http1::handshake(TokioIo::new(stream)).await.map_err(error_kind)?;
+    let answer = async move {
+        let response = sender.send_request(request).await.map_err(error_kind)?;
+        let (head, body) = response.into_parts();
+        match Limited::new(body, MAX_BODY_SIZE).collect().await {
+            Ok(body) => Ok(Response::from_parts(head, body.to_bytes())),
+            Err(error) if error.is::<hyper::Error>() => Err(ErrorKind::Closed(STEP)),
+            Err(_) => Err(malformed("it is past the limit of 1 MiB")),
         }
     };
-    timeouts.bound(STEP, exchange).await
+    let drive = async {
+        // Its error reaches `answer` too.
+        let _ = connection.await;
+        std::future::pending().await
+    };
+    tokio::select! {
+        answer = answer => answer,
+        never = drive => never,
+    }
+}
+
+fn error_kind(error: hyper::Error) -> ErrorKind {
+    if error.is_parse() { malformed("it is not HTTP/1") } else { ErrorKind::Closed(STEP) }
+}
+
+fn malformed(why: &str) -> ErrorKind {
+    ErrorKind::Malformed { request: "the HTTP request", why: why.to_owned() }
 }

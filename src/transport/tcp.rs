@@ -42,17 +42,17 @@ pub async fn connect<T, F: Future<Output = Result<T, ErrorKind>>>(
             greet(stream).await
         });
     }
-    let mut causes = Vec::new();
+    let mut errors = Vec::new();
     while let Some(attempt) = attempts.next().await {
         match attempt {
             Ok(greeted) => return Ok(greeted),
-            Err(cause) => causes.push(cause),
+            Err(kind) => errors.push(kind),
         }
     }
     // The address that got furthest says most.
-    let furthest = causes
+    let furthest = errors
         .into_iter()
-        .min_by_key(|cause| matches!(cause, ErrorKind::Connect(_) | ErrorKind::Silent(Step::Connect, _)));
+        .min_by_key(|kind| matches!(kind, ErrorKind::Connect(_) | ErrorKind::TimedOut(Step::Connect, _)));
     Err(furthest.unwrap_or_else(|| ErrorKind::Lookup("the name has no address".to_owned())))
 }
 

@@ -1,6 +1,6 @@
 //! The kinds of finding, as reports name them.
 
-use crate::model::{ErrorKind, Exit};
+use crate::model::{ErrorKind, ErrorLayer, Exit};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Code {
@@ -61,6 +61,7 @@ impl Code {
         self.entry().1
     }
 
+    /// Whether a certificate, a login or a permission was refused.
     pub fn is_refusal(self) -> bool {
         self.exit() == Exit::Refused
     }
@@ -72,31 +73,11 @@ impl Code {
 
 impl ErrorKind {
     pub fn code(&self) -> Code {
-        match self {
-            Self::Lookup(_)
-            | Self::Connect(_)
-            | Self::Silent(..)
-            | Self::Closed(_)
-            | Self::OtherCluster(_)
-            | Self::Busy(_)
-            | Self::Undecided(_) => Code::Unreachable,
-            Self::Tls(_) => Code::Tls,
-            Self::Login(_) => Code::Login,
-            Self::Token { cause, .. } => cause.code(),
-            Self::WantsTls
-            | Self::WantsNoTls
-            | Self::WantsNoSasl
-            | Self::WantsSasl(_)
-            | Self::Http
-            | Self::NotKafka(_)
-            | Self::ControllerPort
-            | Self::Malformed { .. }
-            | Self::NoCommonVersion { .. } => Code::WrongProtocol,
+        match self.layer() {
+            ErrorLayer::Network => Code::Unreachable,
+            ErrorLayer::Protocol => Code::WrongProtocol,
+            ErrorLayer::Tls => Code::Tls,
+            ErrorLayer::Login => Code::Login,
         }
-    }
-
-    /// Whether a cluster that is still starting commonly looks like this.
-    pub fn is_retriable(&self) -> bool {
-        self.code() == Code::Unreachable && !matches!(self, Self::OtherCluster(_))
     }
 }

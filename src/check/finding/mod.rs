@@ -1,170 +1,55 @@
-//! What is wrong, with what was expected and what was found.
+//! A finding: one thing that is wrong with one resource.
+//!
+//! Problems come in families. A family's file has its variants, their classification and their messages.
 
+mod availability;
+mod change;
+mod cluster;
 mod code;
-mod message;
+mod partitions;
+mod requirement;
 
 use std::collections::HashMap;
+use std::fmt;
 
+pub use availability::{AvailabilityProblem, MinIsr};
+pub use change::ChangeProblem;
+pub use cluster::ClusterProblem;
 pub use code::Code;
+pub use partitions::Partitions;
+pub use requirement::{Growth, RequirementProblem, WhyUnverifiable};
 
-use crate::contract::{Constraint, IntRange, Key, Requirement};
-use crate::model::{
-    Action, Address, BrokerError, ClientError, Exit, InputError, Location, NewTopic, Operation, Source, TopicName,
-};
+use crate::contract::Key;
+use crate::model::{ClientError, ConfigSource, Exit, InputError, Location, Resource, TopicName};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub severity: Severity,
-    pub topic: Option<TopicName>,
+    pub resource: Resource,
     pub problem: Problem,
     pub origin: Option<Origin>,
 }
 
-/// Where the requirement stands.
+/// Where the contract states the requirement.
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub location: Location,
-    /// The message then names it.
+    /// Whether the contract has several sources. The message then names this one.
     pub is_one_of_several: bool,
 }
 
-/// What makes findings of two looks the same one.
-pub type Identity = (Code, Option<TopicName>, Option<Key>);
+/// What makes findings of two attempts the same finding.
+#[derive(Clone, Debug, Eq, Hash, PartialEq)]
+pub struct FindingId {
+    code: Code,
+    resource: Resource,
+    key: Option<Key>,
+}
 
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum Severity {
     Error,
     Warning,
-}
-
-#[derive(Clone, Debug)]
-pub enum Problem {
-    Settings(InputError),
-    ClientError(ClientError),
-    WrongCluster {
-        expected: String,
-        actual: Option<String>,
-    },
-    TooFewBrokers {
-        needed: usize,
-        listed: usize,
-    },
-    Missing {
-        wanted: NewTopic,
-        similar: Option<String>,
-    },
-    Denied {
-        operation: Operation,
-        key: Option<Key>,
-    },
-    Unverifiable {
-        key: Option<Key>,
-        why: Obstacle,
-    },
-    PartitionCount {
-        expected: IntRange,
-        actual: i32,
-    },
-    IdleConsumers {
-        consumers: i32,
-        actual: i32,
-    },
-    /// `can_grow` when the contract allows every topic with the label to have `expected` partitions.
-    Copartition {
-        label: String,
-        peer: TopicName,
-        expected: i32,
-        actual: i32,
-        can_grow: bool,
-    },
-    Replicas {
-        expected: IntRange,
-        actual: usize,
-        partitions: Partitions,
-    },
-    Config {
-        requirement: Requirement,
-        actual: String,
-        source: Source,
-    },
-    NoLeader {
-        partitions: Partitions,
-    },
-    LeaderLacksListener {
-        partitions: Partitions,
-    },
-    NotServing {
-        broker: i32,
-        error: BrokerError,
-        partitions: Partitions,
-    },
-    LeaderUnreachable {
-        broker: i32,
-        via: Address,
-        fault: ClientError,
-        partitions: Partitions,
-    },
-    BelowMinIsr {
-        in_sync: usize,
-        min_isr: MinIsr,
-        partitions: Partitions,
-    },
-    /// `is_capped` when the broker takes the replica count in its place.
-    MinIsrAboveReplicas {
-        min_isr: usize,
-        replicas: usize,
-        source: Source,
-        is_capped: bool,
-    },
-    UnderReplicated {
-        in_sync: usize,
-        replicas: usize,
-        min_isr: MinIsr,
-        partitions: Partitions,
-    },
-    Reassigning {
-        expected: IntRange,
-        actual: usize,
-        partitions: Partitions,
-    },
-    NoFailureMargin {
-        replicas: usize,
-    },
-    OffsetsTopic {
-        replicas: usize,
-        brokers: usize,
-    },
-    ChangeRefused {
-        action: Action,
-        error: BrokerError,
-    },
-    /// A topic that is to be deleted.
-    StillExists,
-    /// The broker's certificate is not checked.
-    Insecure,
-}
-
-/// Some of a topic's partitions, in order.
-#[derive(Clone, Debug)]
-pub struct Partitions {
-    pub numbers: Vec<i32>,
-    pub out_of: usize,
-}
-
-#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub enum MinIsr {
-    Read(usize),
-    Assumed(usize),
-}
-
-/// Why a requirement could not be checked.
-#[derive(Clone, Debug)]
-pub enum Obstacle {
-    ConfigsNotOffered,
-    ValueNotShown,
-    ReplicasNotShown,
-    PermitsNotShown,
-    Error(BrokerError),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -174,32 +59,167 @@ pub enum Strictness {
     WarningsFail,
 }
 
-impl Finding {
-    /// A finding that is about no one topic.
-    pub fn general(problem: Problem) -> Self {
-        let severity = if problem.code().only_warns() { Severity::Warning } else { Severity::Error };
-        Self { severity, topic: None, problem, origin: None }
+#[derive(Clone, Debug)]
+pub enum Problem {
+    Input(InputError),
+    Client(ClientError),
+    Cluster(ClusterProblem),
+    Requirement(RequirementProblem),
+    Availability(AvailabilityProblem),
+    Change(ChangeProblem),
+}
+
+/// How the gate treats a problem.
+struct Class {
+    code: Code,
+    /// Whether it commonly goes away as a cluster starts, and so is waited for until the deadline.
+    /// Anything else is a definite wrong answer, and is waited for only through the grace.
+    is_retriable: bool,
+    /// The contract key that it is about.
+    key: Option<Key>,
+}
+
+impl Class {
+    fn new(code: Code, is_retriable: bool) -> Self {
+        Self { code, is_retriable, key: None }
     }
 
-    pub fn about(topic: &TopicName, problem: Problem) -> Self {
-        Self { topic: Some(topic.clone()), ..Self::general(problem) }
+    fn retriable(code: Code) -> Self {
+        Self::new(code, true)
     }
 
-    pub fn by_topic(findings: &[Self]) -> HashMap<&TopicName, Vec<&Self>> {
-        let mut by_topic = HashMap::<_, Vec<_>>::new();
-        for finding in findings {
-            finding.topic.iter().for_each(|topic| by_topic.entry(topic).or_default().push(finding));
+    fn definite(code: Code) -> Self {
+        Self::new(code, false)
+    }
+
+    fn about(self, key: impl Into<Option<Key>>) -> Self {
+        Self { key: key.into(), ..self }
+    }
+}
+
+/// The values behind a message, for the JSON report.
+#[derive(Default)]
+pub struct Details<'a> {
+    pub partitions: Option<&'a Partitions>,
+    pub broker: Option<i32>,
+    pub expected: Option<String>,
+    pub actual: Option<String>,
+    pub source: Option<ConfigSource>,
+}
+
+impl<'a> Details<'a> {
+    fn comparing(expected: impl ToString, actual: impl ToString) -> Self {
+        Self { expected: Some(expected.to_string()), actual: Some(actual.to_string()), ..Self::default() }
+    }
+
+    fn on(self, partitions: &'a Partitions) -> Self {
+        Self { partitions: Some(partitions), ..self }
+    }
+}
+
+/// A family of problems. `Display` gives the message, which follows the resource's name.
+trait Family: fmt::Display {
+    fn class(&self) -> Class;
+
+    fn details(&self) -> Details<'_> {
+        Details::default()
+    }
+}
+
+impl Family for InputError {
+    fn class(&self) -> Class {
+        Class::definite(Code::Settings)
+    }
+}
+
+impl Family for ClientError {
+    fn class(&self) -> Class {
+        Class::new(self.kind.code(), self.kind.is_retriable())
+    }
+}
+
+impl Problem {
+    fn family(&self) -> &dyn Family {
+        match self {
+            Self::Input(problem) => problem,
+            Self::Client(problem) => problem,
+            Self::Cluster(problem) => problem,
+            Self::Requirement(problem) => problem,
+            Self::Availability(problem) => problem,
+            Self::Change(problem) => problem,
         }
-        by_topic
     }
 
-    pub fn identity(&self) -> Identity {
-        (self.problem.code(), self.topic.clone(), self.problem.key())
+    pub fn code(&self) -> Code {
+        self.family().class().code
+    }
+
+    pub fn is_retriable(&self) -> bool {
+        self.family().class().is_retriable
+    }
+
+    pub fn key(&self) -> Option<Key> {
+        self.family().class().key
+    }
+
+    pub fn details(&self) -> Details<'_> {
+        self.family().details()
+    }
+
+    /// The failed request behind it, if there is one.
+    pub fn client_error(&self) -> Option<&ClientError> {
+        match self {
+            Self::Client(error) | Self::Availability(AvailabilityProblem::LeaderUnreachable { error, .. }) => {
+                Some(error)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.family().fmt(f)
+    }
+}
+
+impl Finding {
+    /// A finding with the severity that its code has by default.
+    pub fn new(resource: impl Into<Resource>, problem: impl Into<Problem>) -> Self {
+        let problem = problem.into();
+        let severity = if problem.code().only_warns() { Severity::Warning } else { Severity::Error };
+        Self { severity, resource: resource.into(), problem, origin: None }
+    }
+
+    pub fn topic(&self) -> Option<&TopicName> {
+        self.resource.topic()
+    }
+
+    pub fn code(&self) -> Code {
+        self.problem.code()
+    }
+
+    pub fn id(&self) -> FindingId {
+        let Class { code, key, .. } = self.problem.family().class();
+        FindingId { code, resource: self.resource.clone(), key }
+    }
+
+    /// Where the bad input or the requirement stands.
+    pub fn location(&self) -> Option<&Location> {
+        match &self.problem {
+            Problem::Input(error) => Some(&error.location),
+            _ => self.origin.as_ref().map(|origin| &origin.location),
+        }
+    }
+
+    /// Whether every other finding would only mislead beside this one.
+    pub fn stands_alone(&self) -> bool {
+        self.code() == Code::WrongCluster
     }
 
     pub fn exit(&self, strictness: Strictness) -> Exit {
         match (self.severity, strictness) {
-            (Severity::Error, _) => self.problem.code().exit(),
+            (Severity::Error, _) => self.code().exit(),
             (Severity::Warning, Strictness::WarningsFail) => Exit::Broken,
             (Severity::Warning, Strictness::WarningsPass) => Exit::Ready,
         }
@@ -208,138 +228,50 @@ impl Finding {
     pub fn blocks(&self, strictness: Strictness) -> bool {
         self.exit(strictness) != Exit::Ready
     }
+
+    /// The message, without the resource's name.
+    pub fn message(&self) -> String {
+        match &self.origin {
+            Some(origin) if origin.is_one_of_several => format!("{} [from {}]", self.problem, origin.location),
+            _ => self.problem.to_string(),
+        }
+    }
+
+    pub fn by_topic(findings: &[Self]) -> HashMap<&TopicName, Vec<&Self>> {
+        let mut by_topic = HashMap::<_, Vec<_>>::new();
+        for finding in findings {
+            if let Some(topic) = finding.topic() {
+                by_topic.entry(topic).or_default().push(finding);
+            }
+        }
+        by_topic
+    }
+}
+
+/// The message, with the resource's name in front.
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(name) = self.resource.name() {
+            write!(f, "{name}: ")?;
+        }
+        f.write_str(&self.message())
+    }
 }
 
 impl From<ClientError> for Finding {
-    fn from(fault: ClientError) -> Self {
-        Self::general(Problem::ClientError(fault))
+    fn from(error: ClientError) -> Self {
+        Self::new(Resource::Cluster, Problem::Client(error))
     }
 }
 
-impl Problem {
-    pub fn code(&self) -> Code {
-        match self {
-            Self::Settings(_) => Code::Settings,
-            Self::ClientError(fault) => fault.cause.code(),
-            Self::WrongCluster { .. } => Code::WrongCluster,
-            Self::TooFewBrokers { .. } => Code::TooFewBrokers,
-            Self::Missing { .. } => Code::Missing,
-            Self::Denied { .. } => Code::Denied,
-            Self::ChangeRefused { error, .. } if error.is_denial() => Code::Denied,
-            Self::ChangeRefused { .. } => Code::ChangeRefused,
-            Self::Unverifiable { .. } => Code::Unverifiable,
-            Self::PartitionCount { .. }
-            | Self::IdleConsumers { .. }
-            | Self::Copartition { .. }
-            | Self::Replicas { .. }
-            | Self::Config { .. }
-            | Self::StillExists => Code::Mismatch,
-            Self::NoLeader { .. } | Self::NotServing { .. } => Code::NoLeader,
-            Self::LeaderUnreachable { fault, .. } if fault.cause.code().is_refusal() => fault.cause.code(),
-            Self::LeaderLacksListener { .. } | Self::LeaderUnreachable { .. } => Code::LeaderUnreachable,
-            Self::BelowMinIsr { .. } | Self::MinIsrAboveReplicas { is_capped: false, .. } => Code::BelowMinIsr,
-            Self::UnderReplicated { .. } => Code::UnderReplicated,
-            Self::Reassigning { .. } => Code::Reassigning,
-            Self::NoFailureMargin { .. } | Self::MinIsrAboveReplicas { .. } => Code::NoFailureMargin,
-            Self::OffsetsTopic { .. } => Code::OffsetsTopic,
-            Self::Insecure => Code::Insecure,
-        }
-    }
-
-    /// Whether start-up commonly heals it. Anything else is a definite wrong answer.
-    pub fn is_retriable(&self) -> bool {
-        match self {
-            Self::ClientError(fault) | Self::LeaderUnreachable { fault, .. } => fault.cause.is_retriable(),
-            Self::Unverifiable { why: Obstacle::Error(error), .. } | Self::ChangeRefused { error, .. } => {
-                error.is_retriable
-            }
-            Self::TooFewBrokers { .. }
-            | Self::Missing { .. }
-            | Self::StillExists
-            | Self::NoLeader { .. }
-            | Self::LeaderLacksListener { .. }
-            | Self::NotServing { .. }
-            | Self::BelowMinIsr { .. } => true,
-            _ => self.code().only_warns(),
-        }
-    }
-
-    /// Whether every other finding would only mislead beside it.
-    pub fn stands_alone(&self) -> bool {
-        matches!(self, Self::WrongCluster { .. })
-    }
-
-    /// The contract key that it is about.
-    pub fn key(&self) -> Option<Key> {
-        match self {
-            Self::Denied { key, .. } | Self::Unverifiable { key, .. } => key.clone(),
-            Self::PartitionCount { .. } => Some(Key::Partitions),
-            Self::IdleConsumers { .. } => Some(Key::Consumers),
-            Self::Copartition { .. } => Some(Key::Copartition),
-            Self::Replicas { .. } | Self::Reassigning { .. } => Some(Key::Replicas),
-            Self::Config { requirement, .. } => Some(requirement.key.clone()),
-            _ => None,
-        }
-    }
-
-    pub fn partitions(&self) -> Option<&Partitions> {
-        match self {
-            Self::Replicas { partitions, .. }
-            | Self::NoLeader { partitions }
-            | Self::LeaderLacksListener { partitions }
-            | Self::NotServing { partitions, .. }
-            | Self::LeaderUnreachable { partitions, .. }
-            | Self::BelowMinIsr { partitions, .. }
-            | Self::UnderReplicated { partitions, .. }
-            | Self::Reassigning { partitions, .. } => Some(partitions),
-            _ => None,
-        }
-    }
-
-    pub fn fault(&self) -> Option<&ClientError> {
-        match self {
-            Self::ClientError(fault) | Self::LeaderUnreachable { fault, .. } => Some(fault),
-            _ => None,
-        }
-    }
-
-    /// The partition count that it has and the one that would mend it, if adding partitions can.
-    pub fn growth(&self) -> Option<(i32, i32)> {
-        match *self {
-            Self::PartitionCount { expected, actual } if expected.min > actual.into() => {
-                Some((actual, expected.least_count()))
-            }
-            Self::IdleConsumers { consumers, actual } => Some((actual, consumers)),
-            Self::Copartition { expected, actual, can_grow: true, .. } => Some((actual, expected)),
-            _ => None,
-        }
-    }
-
-    pub fn expected_and_actual(&self) -> (Option<String>, Option<String>) {
-        let whole = |range: &IntRange| Constraint::Whole(*range).brief();
-        let (expected, actual) = match self {
-            Self::WrongCluster { expected, actual } => return (Some(expected.clone()), actual.clone()),
-            Self::TooFewBrokers { needed, listed } => (format!(">={needed}"), listed.to_string()),
-            Self::PartitionCount { expected, actual } => (whole(expected), actual.to_string()),
-            Self::IdleConsumers { consumers, actual } => (format!(">={consumers}"), actual.to_string()),
-            Self::Copartition { expected, actual, .. } => (expected.to_string(), actual.to_string()),
-            Self::Replicas { expected, actual, .. } | Self::Reassigning { expected, actual, .. } => {
-                (whole(expected), actual.to_string())
-            }
-            Self::Config { requirement, actual, .. } => (requirement.constraint.brief(), actual.clone()),
-            Self::BelowMinIsr { in_sync, min_isr, .. } => (format!(">={}", min_isr.value()), in_sync.to_string()),
-            Self::UnderReplicated { in_sync, replicas, .. } => (replicas.to_string(), in_sync.to_string()),
-            Self::MinIsrAboveReplicas { min_isr, replicas, .. } => (format!("<={replicas}"), min_isr.to_string()),
-            _ => return (None, None),
-        };
-        (Some(expected), Some(actual))
+impl From<InputError> for Finding {
+    fn from(error: InputError) -> Self {
+        Self::new(Resource::Cluster, Problem::Input(error))
     }
 }
 
-impl MinIsr {
-    pub fn value(self) -> usize {
-        match self {
-            Self::Read(value) | Self::Assumed(value) => value,
-        }
+impl From<ClusterProblem> for Finding {
+    fn from(problem: ClusterProblem) -> Self {
+        Self::new(Resource::Cluster, Problem::Cluster(problem))
     }
 }

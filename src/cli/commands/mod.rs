@@ -1,10 +1,32 @@
-//! One file for each command.
+//! One file for each command. A command returns its exit code, or the errors that kept it from starting.
 
-pub mod check;
-pub mod delete;
-pub mod describe;
+mod check;
+mod delete;
+mod describe;
 pub mod probe;
-pub mod validate;
-pub mod watch;
+mod validate;
+mod watch;
 
-use super::run::Run;
+use super::Context;
+use super::args::Command;
+use crate::contract::Contract;
+use crate::model::{Exit, InputErrors};
+
+pub async fn run(command: Command, context: &mut Context) -> Result<Exit, InputErrors> {
+    match command {
+        Command::Check { program } => check::run(context, &program).await,
+        Command::Watch => watch::run(context).await,
+        Command::Probe { route } => Ok(probe::run(context, route).await),
+        Command::Validate => validate::run(context),
+        Command::Describe { names, shows_internal } => describe::run(context, &names, shows_internal).await,
+        Command::Delete { names } => delete::run(context, &names).await,
+        Command::Help | Command::Version => Ok(Exit::Ready),
+    }
+}
+
+/// The topics that a command line names, with no requirements.
+fn named_topics(names: &[String]) -> Result<Contract, InputErrors> {
+    let mut errors = InputErrors::default();
+    let contract = Contract::of_names(names, &mut errors);
+    errors.into_result(contract)
+}

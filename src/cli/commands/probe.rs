@@ -1,32 +1,44 @@
 //! `probe`: asks the `watch` on this host, for a health check in an image with no shell.
 
 use bytes::Bytes;
-use hyper::Request;
+use hyper::{Request, StatusCode};
 
-use super::Run;
+use super::Context;
 use crate::cli::console::Stream;
-use crate::model::{Exit, InputErrors};
+use crate::model::{ErrorKind, Exit, InputErrors};
 use crate::text::printable;
 use crate::transport::http;
 
 pub const ROUTES: [&str; 3] = ["startup", "ready", "live"];
 
-/// It exits 0 or 1 only, as Docker asks of a health check, and leaves the termination log to `watch`.
-pub async fn run(run: &Run, route: Option<&str>, errors: InputErrors) -> Exit {
-    let asked = async {
-        let route = route.ok_or_else(|| format!("probe takes one of {}", ROUTES.join(", ")))?;
-        let url = format!("http://{}/{route}", run.settings.listen.local_address());
-        if let Some(error) = errors.into_vec().first() {
-            return Err(error.to_string());
-        }
-        let request = Request::get(&url).body(Bytes::new()).map_err(|error| error.to_string())?;
-        match http::send(request, &[], run.timeouts()).await {
-            Ok(response) if response.status().is_success() => Ok(()),
-            Ok(response) => Err(format!("{url} answered {}", response.status())),
-            Err(cause) => Err(format!("{url}: {cause}; is `topic-preflight watch` running?")),
-        }
-    };
-    let Err(why) = asked.await else { return Exit::Ready };
-    Stream::Err.print(&format!("{}\n", printable(&why)));
+#[derive(Debug, thiserror::Error)]
+enum ProbeError {
+    #[error("probe takes one of {}", ROUTES.join(", "))]
+    UnknownRoute,
+    #[error(transparent)]
+    Settings(#[from] InputErrors),
+    #[error(transparent)]
+    Request(#[from] hyper::http::Error),
+    #[error("{url} answered {status}")]
+    Unhealthy { url: String, status: StatusCode },
+    #[error("{url}: {kind}; is `topic-preflight watch` running?")]
+    Unreachable { url: String, kind: ErrorKind },
+}
+
+/// Exits 0 or 1 only, as Docker asks of a health check, and leaves the termination log to `watch`.
+pub async fn run(context: &Context, route: Option<&str>) -> Exit {
+    let Err(error) = ask(context, route).await else { return Exit::Ready };
+    Stream::Err.print(&format!("{}\n", printable(error.to_string().lines().next().unwrap_or_default())));
     Exit::Broken
+}
+
+async fn ask(context: &Context, route: Option<&str>) -> Result<(), ProbeError> {
+    let route = route.ok_or(ProbeError::UnknownRoute)?;
+    let url = format!("http://{}/{route}", context.settings.watch()?.listen.local_address());
+    let request = Request::get(&url).body(Bytes::new())?;
+    match http::send(request, &[], context.settings.timeouts).await {
+        Ok(response) if response.status().is_success() => Ok(()),
+        Ok(response) => Err(ProbeError::Unhealthy { url, status: response.status() }),
+        Err(kind) => Err(ProbeError::Unreachable { url, kind }),
+    }
 }

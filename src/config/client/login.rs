@@ -4,9 +4,8 @@ use super::lookup::Lookup;
 use super::{jaas, token};
 use crate::auth::Secret;
 use crate::config::scalar;
-use crate::kafka::sasl::scram::Hash;
-use crate::kafka::sasl::{Login, Method, Scram};
-use crate::model::{Address, Principal};
+use crate::kafka::{Credentials, Password, ScramHash};
+use crate::model::Address;
 use crate::text::cited;
 use crate::transport::tls::Certificate;
 
@@ -23,21 +22,21 @@ pub const CREDENTIALS: [&str; 6] = [
 #[derive(Clone, Copy, PartialEq)]
 enum Mechanism {
     Plain,
-    Scram(Hash),
+    Scram(ScramHash),
     OAuth,
     Iam,
 }
 
 const MECHANISMS: [(&str, Mechanism); 5] = [
     ("PLAIN", Mechanism::Plain),
-    ("SCRAM-SHA-256", Mechanism::Scram(Hash::Sha256)),
-    ("SCRAM-SHA-512", Mechanism::Scram(Hash::Sha512)),
+    ("SCRAM-SHA-256", Mechanism::Scram(ScramHash::Sha256)),
+    ("SCRAM-SHA-512", Mechanism::Scram(ScramHash::Sha512)),
     ("OAUTHBEARER", Mechanism::OAuth),
     ("AWS_MSK_IAM", Mechanism::Iam),
 ];
 const NO_KERBEROS: &str = "asks for GSSAPI (Kerberos), which is not supported";
 
-pub fn login(lookup: &mut Lookup<'_>, bootstrap: &[Address], trusted: Vec<Certificate>) -> Option<(Login, Principal)> {
+pub fn login(lookup: &mut Lookup<'_>, bootstrap: &[Address], trusted: Vec<Certificate>) -> Option<Credentials> {
     let before = lookup.errors.count();
     let mechanism = mechanism(lookup);
     if mechanism.is_none() && lookup.errors.count() == before {
@@ -46,10 +45,8 @@ pub fn login(lookup: &mut Lookup<'_>, bootstrap: &[Address], trusted: Vec<Certif
     let mechanism = mechanism?;
     add_jaas_options(lookup, mechanism)?;
     let (user, password) = match mechanism {
-        Mechanism::OAuth => {
-            return Some((Login { method: token::oauth(lookup, trusted)?, doubt: None }, Principal::Unknown));
-        }
-        Mechanism::Iam => return Some((Login { method: token::iam(lookup, bootstrap)?, doubt: None }, Principal::Iam)),
+        Mechanism::OAuth => return token::oauth(lookup, trusted),
+        Mechanism::Iam => return token::iam(lookup, bootstrap),
         _ => {
             const WHY: &str = "this mechanism needs it, here or in sasl.jaas.config";
             (
@@ -59,14 +56,12 @@ pub fn login(lookup: &mut Lookup<'_>, bootstrap: &[Address], trusted: Vec<Certif
         }
     };
     let (user, password) = (user?, password?);
-    let doubt = password.doubt().or(user.doubt());
-    let (user, password) = (user.exact().to_owned(), Secret::new(password.exact()));
-    let principal = if password.censor(&user) == user { Principal::User(user.clone()) } else { Principal::Unknown };
-    let method = match mechanism {
-        Mechanism::Scram(hash) => Method::Scram(Box::new(Scram::new(hash, user, password))),
-        _ => Method::Plain { user, password },
-    };
-    Some((Login { method, doubt }, principal))
+    let slip = password.slip().or(user.slip());
+    let password = Password { user: user.exact().to_owned(), secret: Secret::new(password.exact()), slip };
+    match mechanism {
+        Mechanism::Scram(hash) => Some(Credentials::Scram(hash, password)),
+        _ => Some(Credentials::Plain(password)),
+    }
 }
 
 fn mechanism(lookup: &mut Lookup<'_>) -> Option<Mechanism> {

@@ -49,7 +49,7 @@ impl Given {
         if is_plain { cited(self.bare()) } else { "its value".to_owned() }
     }
 
-    pub fn doubt(&self) -> Option<CredentialSlip> {
+    pub fn slip(&self) -> Option<CredentialSlip> {
         match self.exact() {
             exact if exact.trim() != exact => Some(CredentialSlip::EdgeSpace),
             exact if self.bare() != exact => Some(CredentialSlip::Quotes),
@@ -75,7 +75,7 @@ impl<'a> Lookup<'a> {
         };
         let text = reject_placeholder(path)
             .map_err(|error| error.to_string())
-            .and_then(|()| files.text(Path::new(path)).map_err(|why| about_file(path, &why)));
+            .and_then(|()| files.text(Path::new(path)).map_err(|why| about_file(path, &why.to_string())));
         let source = Location::file(path);
         for entry in properties::parse(&lookup.errors.take(&Location::new(PROPERTIES_FILE), text).unwrap_or_default()) {
             let location = source.at_line(entry.line);
@@ -209,7 +209,7 @@ impl<'a> Lookup<'a> {
         let Some(path) = path.map(bare).filter(|path| !path.is_empty()) else {
             return direct.map(|value| given(&variable, value));
         };
-        let text = match self.files.text(Path::new(path)) {
+        let text = match self.files.exact_text(Path::new(path)) {
             _ if direct.is_some() => Err(format!("is set beside {variable}; set only one")),
             Ok(text) if text.trim().is_empty() => Err(format!("{path} is empty")),
             Ok(text) => Ok(text),

@@ -12,11 +12,11 @@ pub use lookup::variable_of;
 
 use super::addresses::{self, Bootstrap};
 use super::{Environment, scalar};
-use crate::kafka::Endpoint;
-use crate::model::{Caller, InputErrors, Principal};
+use crate::kafka::ClientConfig;
+use crate::model::InputErrors;
 use crate::text::reject_placeholder;
 use crate::transport::files::Files;
-use crate::transport::tls::{Checks, Tls, Trust};
+use crate::transport::tls::{TlsConfig, Trust};
 
 /// For help and the reference page.
 pub const PROPERTIES: [(&str, &[&str]); 6] = [
@@ -74,43 +74,44 @@ struct Protocol {
     is_stated: bool,
 }
 
-pub fn endpoint(environment: &Environment, files: Files, need: Need, errors: &mut InputErrors) -> Endpoint {
-    let mut lookup = Lookup::new(environment, files, errors);
+/// Reads the connection's settings, and the files that they name.
+pub fn read(environment: &Environment, files: Files, need: Need) -> Result<ClientConfig, InputErrors> {
+    let mut errors = InputErrors::default();
+    let config = client_config(&mut Lookup::new(environment, files, &mut errors), need);
+    errors.into_result(config)
+}
+
+fn client_config(lookup: &mut Lookup<'_>, need: Need) -> ClientConfig {
     let before = lookup.errors.count();
     let protocol = lookup.read(&["security.protocol"], protocol);
     // What follows from a protocol that was refused would only mislead.
     let protocol = (lookup.errors.count() == before).then(|| protocol.unwrap_or_default());
-    let bootstrap = bootstrap(&mut lookup, protocol, need).addresses;
+    let bootstrap = bootstrap(lookup, protocol, need).addresses;
     let client_id = lookup.read(&["client.id"], |id| match id.len() {
         ..=255 => Ok(id.to_owned()),
         _ => Err("is longer than 255 bytes".to_owned()),
     });
     let client_id = client_id.unwrap_or_else(|| env!("CARGO_PKG_NAME").to_owned());
-    let mut endpoint = Endpoint { bootstrap, client_id, ..Endpoint::default() };
-    let Some(protocol) = protocol else { return endpoint };
+    let mut config = ClientConfig { bootstrap, client_id, ..ClientConfig::default() };
+    let Some(protocol) = protocol else { return config };
 
-    let mut caller = Caller { is_secured: protocol.has_tls || protocol.has_sasl, ..Caller::default() };
     let mut trusted = Vec::new();
     if protocol.has_tls {
-        trusted = tls::trusted(&mut lookup);
-        let (checks, identity) = (tls::checks(&mut lookup), tls::identity(&mut lookup));
-        caller.trusts_anyone = checks == Checks::None;
-        caller.principal = identity.as_ref().map_or(Principal::Unknown, |own| Principal::User(own.subject.clone()));
+        trusted = tls::trusted(lookup);
         let trust = Trust { with_system_roots: trusted.is_empty(), named: trusted.clone() };
-        endpoint.tls = Some(Tls::new(trust, checks, identity));
+        config.tls = Some(TlsConfig { trust, verification: tls::checks(lookup), identity: tls::identity(lookup) });
     } else if !protocol.is_stated {
-        refuse_unused(&mut lookup, &tls::signs_of_use(), "needs TLS: set security.protocol to SSL or SASL_SSL");
+        refuse_unused(lookup, &tls::signs_of_use(), "needs TLS: set security.protocol to SSL or SASL_SSL");
     }
     if protocol.has_sasl {
-        let (login, principal) = login::login(&mut lookup, &endpoint.bootstrap, trusted).unzip();
-        (endpoint.login, caller.principal) = (login, principal.unwrap_or_default());
+        config.sasl = login::login(lookup, &config.bootstrap, trusted);
     } else {
         // A chart's default mechanism often stands beside a protocol that makes no use of it.
         let mechanism: &[_] = if protocol.is_stated { &[] } else { &login::MECHANISM };
         let why = "needs a login: set security.protocol to SASL_SSL or SASL_PLAINTEXT";
-        refuse_unused(&mut lookup, &[&login::CREDENTIALS, mechanism].concat(), why);
+        refuse_unused(lookup, &[&login::CREDENTIALS, mechanism].concat(), why);
     }
-    Endpoint { caller, ..endpoint }
+    config
 }
 
 fn protocol(text: &str) -> Result<Protocol, String> {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::lookup::{Given, Lookup, NAME_CHECK, about_file};
 use crate::auth::{Passwords, Secret, Store, Wanted};
 use crate::config::scalar;
-use crate::transport::tls::{Certificate, Checks, Identity};
+use crate::transport::tls::{Certificate, Identity, Verification};
 
 pub const VERIFICATION: &str = "enable.ssl.certificate.verification";
 
@@ -42,14 +42,14 @@ pub fn authorities(lookup: &mut Lookup<'_>, names: &[&str], password: &[&str]) -
     all
 }
 
-pub fn checks(lookup: &mut Lookup<'_>) -> Checks {
+pub fn checks(lookup: &mut Lookup<'_>) -> Verification {
     let by_name = lookup.read(&[NAME_CHECK], |text| match text {
-        "" => Ok(Checks::NotTheName),
-        _ => scalar::choice(text, &[("https", Checks::All), ("none", Checks::NotTheName)]),
+        "" => Ok(Verification::SkipHostName),
+        _ => scalar::choice(text, &[("https", Verification::All), ("none", Verification::SkipHostName)]),
     });
     match lookup.read(&[VERIFICATION], scalar::yes_or_no) {
-        Some(false) => Checks::None,
-        _ => by_name.unwrap_or(Checks::All),
+        Some(false) => Verification::None,
+        _ => by_name.unwrap_or(Verification::All),
     }
 }
 
@@ -82,7 +82,7 @@ fn is_file_name(given: &Given) -> bool {
 
 fn open(lookup: &mut Lookup<'_>, given: &Given, passwords: Passwords<'_>, wanted: Wanted) -> Option<Store> {
     let bytes = match is_file_name(given) {
-        true => lookup.files.bytes(Path::new(given.bare())),
+        true => lookup.files.bytes(Path::new(given.bare())).map_err(|error| error.to_string()),
         false => Ok(given.exact().as_bytes().to_vec()),
     };
     let store = bytes.and_then(|bytes| Store::open(&bytes, passwords, wanted));

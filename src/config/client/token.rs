@@ -1,16 +1,15 @@
 //! The properties of the two mechanisms that present a token.
 
 use std::path::PathBuf;
-use std::rc::Rc;
 
 use hyper::Uri;
 use percent_encoding::percent_decode_str;
 
 use super::lookup::{Given, JAAS, Lookup, about_file};
 use super::tls::authorities;
-use crate::auth::{Aws, Oidc, Source, Tokens, read_token, region_of};
+use crate::auth::{Aws, Oidc, TokenSource, region_of, token_in_file};
 use crate::config::scalar;
-use crate::kafka::sasl::Method;
+use crate::kafka::Credentials;
 use crate::model::{Address, Location};
 use crate::transport::tls::Certificate;
 
@@ -45,24 +44,26 @@ pub fn is_iam_option(key: &str) -> bool {
     ["awsProfileName", "awsDebugCreds", "awsMaxRetries", "awsMaxBackOffTimeMs"].contains(&key)
 }
 
-pub fn oauth(lookup: &mut Lookup<'_>, trusted: Vec<Certificate>) -> Option<Method> {
+pub fn oauth(lookup: &mut Lookup<'_>, trusted: Vec<Certificate>) -> Option<Credentials> {
     let extensions = extensions(lookup);
     lookup.read(&["sasl.oauthbearer.grant.type"], |text| scalar::choice(text, &[("client_credentials", ())]));
     let url = lookup.required(URL, "OAUTHBEARER needs an https:, http: or file: URL to get its token from")?;
     let source = match url.bare().strip_prefix("file:") {
         Some(rest) => token_file(lookup, &url, rest.strip_prefix("//").unwrap_or(rest))?,
-        None => Source::Oidc(oidc(lookup, &url, trusted)?),
+        None => TokenSource::Oidc(oidc(lookup, &url, trusted)?),
     };
-    Some(Method::Bearer { tokens: Rc::new(Tokens::new(source)), extensions })
+    Some(Credentials::Bearer { source, extensions })
 }
 
-fn token_file(lookup: &mut Lookup<'_>, url: &Given, path: &str) -> Option<Source> {
+fn token_file(lookup: &mut Lookup<'_>, url: &Given, path: &str) -> Option<TokenSource> {
     let name = percent_decode_str(path).decode_utf8_lossy();
     let path = PathBuf::from(&*name);
     // A JWT has dots in it, like a file's name.
     let name = if name.starts_with("eyJ") { "" } else { &name };
-    read_token(&path, lookup.files).map_err(|why| lookup.refuse(url, about_file(name, &why))).ok()?;
-    Some(Source::File(path))
+    token_in_file(lookup.files.text(&path))
+        .map_err(|why| lookup.refuse(url, about_file(name, &why.to_string())))
+        .ok()?;
+    Some(TokenSource::File(path))
 }
 
 fn oidc(lookup: &mut Lookup<'_>, url: &Given, mut also_trusted: Vec<Certificate>) -> Option<Oidc> {
@@ -107,7 +108,7 @@ fn extensions(lookup: &mut Lookup<'_>) -> Vec<(String, String)> {
     extensions
 }
 
-pub fn iam(lookup: &mut Lookup<'_>, bootstrap: &[Address]) -> Option<Method> {
+pub fn iam(lookup: &mut Lookup<'_>, bootstrap: &[Address]) -> Option<Credentials> {
     let environment = lookup.environment;
     let names = environment.names().filter(|name| name.starts_with("AWS_") || *name == "HOME");
     let variables = names.filter_map(|name| Some((name.to_owned(), environment.ambient(name)?.to_owned()))).collect();
@@ -120,6 +121,6 @@ pub fn iam(lookup: &mut Lookup<'_>, bootstrap: &[Address]) -> Option<Method> {
         lookup.errors.add(&Location::new("AWS_REGION"), "is not set, and the broker's name holds no region");
     }
     let profile = lookup.one(&["jaas:awsProfileName"]).map(|name| name.bare().to_owned());
-    let source = Source::Aws(Aws { region: region?, profile, variables });
-    Some(Method::Bearer { tokens: Rc::new(Tokens::new(source)), extensions: Vec::new() })
+    let source = TokenSource::Aws(Aws { region: region?, profile, variables });
+    Some(Credentials::Bearer { source, extensions: Vec::new() })
 }

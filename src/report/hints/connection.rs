@@ -2,23 +2,25 @@
 
 use crate::model::{AuthError, CredentialSlip, ErrorKind, Step, TlsError};
 
-pub fn for_cause(cause: &ErrorKind) -> &'static str {
-    match cause {
-        ErrorKind::Lookup(_) | ErrorKind::Silent(Step::Lookup, _) => {
+pub fn for_error(kind: &ErrorKind) -> &'static str {
+    match kind {
+        ErrorKind::Lookup(_) | ErrorKind::TimedOut(Step::Lookup, _) => {
             "check the host name in KAFKA_BOOTSTRAP_SERVERS, and DNS from here"
         }
         ErrorKind::Connect(_) => "check that the broker is running, and the host and port in KAFKA_BOOTSTRAP_SERVERS",
-        ErrorKind::Silent(Step::Connect, _) => "check firewalls and network policies between here and the broker",
-        ErrorKind::Silent(Step::Greeting, _) | ErrorKind::Closed(Step::Greeting) => {
+        ErrorKind::TimedOut(Step::Connect, _) => "check firewalls and network policies between here and the broker",
+        ErrorKind::TimedOut(Step::ApiVersions, _) | ErrorKind::Closed(Step::ApiVersions) => {
             "check that this is a Kafka port (not HTTP or ZooKeeper), and that a proxy or mesh in front has a broker behind it"
         }
         ErrorKind::Closed(Step::Tls) => {
             "a plaintext port closes like this: use the TLS port, or set KAFKA_SECURITY_PROTOCOL to PLAINTEXT or \
              SASL_PLAINTEXT. So does a proxy or mesh with no broker behind it"
         }
-        ErrorKind::Silent(Step::Tls, _) | ErrorKind::WantsNoTls => "check that this is the broker's TLS port",
-        ErrorKind::Silent(..) => "check the broker's load and log; if it is only slow, raise PREFLIGHT_REQUEST_TIMEOUT",
-        ErrorKind::Undecided(_) => "check that the controller is up, then run again: the change may still happen",
+        ErrorKind::TimedOut(Step::Tls, _) | ErrorKind::WantsNoTls => "check that this is the broker's TLS port",
+        ErrorKind::TimedOut(..) => {
+            "check the broker's load and log; if it is only slow, raise PREFLIGHT_REQUEST_TIMEOUT"
+        }
+        ErrorKind::OutcomeUnknown(_) => "check that the controller is up, then run again: the change may still happen",
         ErrorKind::Closed(_) => "see the broker's log, and any proxy in front of it",
         ErrorKind::OtherCluster(_) => "make this address lead to one cluster only",
         ErrorKind::WantsTls => "set KAFKA_SECURITY_PROTOCOL to SSL or SASL_SSL, or use the plaintext port",
@@ -28,7 +30,7 @@ pub fn for_cause(cause: &ErrorKind) -> &'static str {
         ErrorKind::Tls(refusal) => for_tls(refusal),
         ErrorKind::Login(refusal) => for_login(refusal),
         ErrorKind::Busy(_) => "see that service's status",
-        ErrorKind::Token { cause, .. } => match &**cause {
+        ErrorKind::Token { kind, .. } => match &**kind {
             ErrorKind::Login(refusal) => for_login(refusal),
             ErrorKind::Tls(_) => "check the token service's certificate; KAFKA_HTTPS_CA_LOCATION adds a CA for it",
             _ => "check that the token service is up, and that DNS and network policies let this pod reach it",
@@ -71,14 +73,14 @@ fn for_tls(refusal: &TlsError) -> &'static str {
 fn for_login(refusal: &AuthError) -> &'static str {
     match refusal {
         AuthError::Mechanism { .. } => "set KAFKA_SASL_MECHANISM to one of those, or use another listener's port",
-        AuthError::Rejected { doubt: Some(CredentialSlip::EdgeSpace), .. } => {
+        AuthError::Rejected { slip: Some(CredentialSlip::EdgeSpace), .. } => {
             "the user or password begins or ends with white space or a line end, which is sent as it is; \
              make the secret with printf, not echo"
         }
-        AuthError::Rejected { doubt: Some(CredentialSlip::Quotes), .. } => {
+        AuthError::Rejected { slip: Some(CredentialSlip::Quotes), .. } => {
             "the user or password has quotes round it, which are sent as they are; an env file keeps them"
         }
-        AuthError::Rejected { doubt: Some(CredentialSlip::Backslash), .. } => {
+        AuthError::Rejected { slip: Some(CredentialSlip::Backslash), .. } => {
             "a backslash in a properties file or a JAAS line is an escape: double it in each, if it is part of the password"
         }
         AuthError::Rejected { mechanism: "OAUTHBEARER", .. } => {

@@ -7,6 +7,7 @@ use rustls::sign::CertifiedKey;
 use super::Certificate;
 use super::certificate::Facts;
 
+#[derive(Clone)]
 pub struct Identity {
     pub(super) key: CertifiedKey,
     pub subject: String,

@@ -15,22 +15,36 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
 pub use identity::Identity;
-pub use verifier::{Checks, Trust};
+pub use verifier::{Trust, Verification};
 
+use super::files::off_thread;
 use crate::model::{Address, ErrorKind, Step, TlsError};
 use crate::transport::Timeouts;
 use crate::transport::tcp::Stream;
 
 pub type Certificate = CertificateDer<'static>;
 
+/// The TLS settings of a connection, as plain data.
+#[derive(Clone)]
+pub struct TlsConfig {
+    pub trust: Trust,
+    pub verification: Verification,
+    pub identity: Option<Identity>,
+}
+
 #[derive(Clone)]
 pub struct Tls(TlsConnector);
 
 impl Tls {
-    pub fn new(trust: Trust, checks: Checks, identity: Option<Identity>) -> Self {
+    pub async fn load(config: TlsConfig) -> Self {
+        // The system's roots are files.
+        if config.trust.with_system_roots { off_thread(|| Self::new(config)).await } else { Self::new(config) }
+    }
+
+    fn new(TlsConfig { trust, verification, identity }: TlsConfig) -> Self {
         #[allow(deprecated, reason = "it lacks post-quantum key exchange, but aws-lc would be far larger")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());
-        let verifier = verifier::Verifier::new(trust, checks, provider.signature_verification_algorithms);
+        let verifier = verifier::Verifier::new(trust, verification, provider.signature_verification_algorithms);
         let builder = ClientConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .expect("ring has cipher suites for TLS 1.2 and 1.3")
@@ -57,12 +71,12 @@ pub async fn secure(
     let Some(Tls(connector)) = tls else { return Ok(Box::new(socket)) };
     let name = ServerName::try_from(address.host.clone())
         .map_err(|_| ErrorKind::Tls(TlsError::Handshake("no certificate can be for such a host name".to_owned())))?;
-    let handshake = async { connector.connect(name, socket).await.map_err(|error| cause_of(&error, Step::Tls)) };
+    let handshake = async { connector.connect(name, socket).await.map_err(|error| error_kind(&error, Step::Tls)) };
     Ok(Box::new(timeouts.bound(Step::Tls, handshake).await?))
 }
 
 /// What a failed read means. Under TLS 1.3, a refused client certificate shows only after the handshake.
-pub fn cause_of(error: &io::Error, step: Step) -> ErrorKind {
+pub fn error_kind(error: &io::Error, step: Step) -> ErrorKind {
     let Some(error) = error.get_ref().and_then(|inner| inner.downcast_ref::<Error>()) else {
         return ErrorKind::Closed(step);
     };

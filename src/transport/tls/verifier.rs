@@ -20,12 +20,13 @@ use crate::model::TlsError;
 use crate::text::clipped;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Checks {
+pub enum Verification {
     All,
-    NotTheName,
+    SkipHostName,
     None,
 }
 
+#[derive(Clone)]
 pub struct Trust {
     /// The certificates that the user named.
     pub named: Vec<Certificate>,
@@ -37,18 +38,18 @@ pub struct Verifier {
     named: Vec<Certificate>,
     roots: RootCertStore,
     allows_common_name: bool,
-    checks: Checks,
+    checks: Verification,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl Verifier {
     pub fn new(
         Trust { named, with_system_roots }: Trust,
-        checks: Checks,
+        checks: Verification,
         algorithms: WebPkiSupportedAlgorithms,
     ) -> Self {
         let mut roots = RootCertStore::empty();
-        if with_system_roots && checks != Checks::None {
+        if with_system_roots && checks != Verification::None {
             roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
             if roots.is_empty() {
                 roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
@@ -65,7 +66,7 @@ impl Verifier {
         host: &ServerName<'_>,
         now: UnixTime,
     ) -> Result<(), TlsError> {
-        if self.checks == Checks::None {
+        if self.checks == Verification::None {
             return Ok(());
         }
         let facts = Facts::of(leaf).ok_or_else(|| TlsError::Unfit("cannot be parsed".to_owned()))?;
@@ -74,7 +75,7 @@ impl Verifier {
             self.check_chain(leaf, &facts, intermediates, now)?;
         }
         match self.checks {
-            Checks::All => self.check_name(leaf, &facts, intermediates, host),
+            Verification::All => self.check_name(leaf, &facts, intermediates, host),
             _ => Ok(()),
         }
     }

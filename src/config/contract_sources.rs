@@ -11,10 +11,10 @@ use crate::model::{InputErrors, Location};
 use crate::text::reject_placeholder;
 use crate::transport::files::Files;
 
-pub fn contract(variables: &Variables, environment: &Environment, files: Files, errors: &mut InputErrors) -> Contract {
+pub fn read(variables: &Variables, environment: &Environment, files: Files) -> Result<Contract, InputErrors> {
     let Variables { topics, topics_file, defaults, min_brokers, .. } = variables;
-    let before = errors.count();
-    let mut builder = ContractBuilder::new(errors);
+    let mut errors = InputErrors::default();
+    let mut builder = ContractBuilder::new(&mut errors);
     builder.add_defaults(defaults.exact.as_deref().unwrap_or_default(), &defaults.location);
     if topics.given().is_some() {
         builder.add(topics.exact.as_deref().unwrap_or_default(), &topics.location, Medium::Variable);
@@ -27,7 +27,7 @@ pub fn contract(variables: &Variables, environment: &Environment, files: Files, 
         }
     }
     let contract = builder.finish();
-    if contract.topics.is_empty() && errors.count() == before {
+    if contract.topics.is_empty() && errors.is_empty() {
         // An empty variable is most often a template that rendered nothing, so it never means "no contract".
         if let Some(set) = [topics_file, topics].into_iter().find(|variable| variable.exact.is_some()) {
             errors.add(&set.location, "is set, but the contract names no topic");
@@ -38,7 +38,7 @@ pub fn contract(variables: &Variables, environment: &Environment, files: Files, 
             );
         }
     }
-    contract
+    errors.into_result(contract)
 }
 
 /// The real paths of the files that the connection's variables name.
@@ -60,7 +60,7 @@ impl ContractFiles<'_> {
     fn add_path(&self, builder: &mut ContractBuilder<'_>, path: &str) -> Result<(), String> {
         reject_placeholder(path).map_err(|error| error.to_string())?;
         let before = (builder.mentions(), builder.errors.count());
-        for file in files_of(Path::new(path))? {
+        for file in files_of(Path::new(path)).map_err(|error| error.to_string())? {
             if builder.is_abandoned() {
                 return Ok(());
             }
@@ -85,7 +85,7 @@ impl ContractFiles<'_> {
                 "looks like credentials, so it is not read; keep the contract in a folder of its own".to_owned()
             );
         }
-        match self.files.text(file)? {
+        match self.files.text(file).map_err(|error| error.to_string())? {
             // A blank file is most often a template that rendered nothing.
             text if text.trim().is_empty() => Err("is empty, so it names no topic".to_owned()),
             text => Ok(text),

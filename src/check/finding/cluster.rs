@@ -1,0 +1,40 @@
+//! Problems of the cluster as a whole.
+
+use super::{Class, Code, Details, Family};
+use crate::text::counted;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ClusterProblem {
+    #[error("this is cluster {}, but PREFLIGHT_CLUSTER_ID is {expected}", actual.as_deref().unwrap_or("(no id)"))]
+    WrongCluster { expected: String, actual: Option<String> },
+    #[error("needs {}, has {listed}", counted(needed, "broker"))]
+    TooFewBrokers { needed: usize, listed: usize },
+    #[error(
+        "consumer groups will hang: __consumer_offsets needs {replicas} brokers to be created, and the cluster \
+         has {brokers}"
+    )]
+    OffsetsTopic { replicas: usize, brokers: usize },
+    #[error("the broker's certificate is not checked, so anyone on the path can pose as it")]
+    Insecure,
+}
+
+impl Family for ClusterProblem {
+    fn class(&self) -> Class {
+        match self {
+            Self::WrongCluster { .. } => Class::definite(Code::WrongCluster),
+            Self::TooFewBrokers { .. } => Class::retriable(Code::TooFewBrokers),
+            Self::OffsetsTopic { .. } => Class::retriable(Code::OffsetsTopic),
+            Self::Insecure => Class::retriable(Code::Insecure),
+        }
+    }
+
+    fn details(&self) -> Details<'_> {
+        match self {
+            Self::WrongCluster { expected, actual } => {
+                Details { expected: Some(expected.clone()), actual: actual.clone(), ..Details::default() }
+            }
+            Self::TooFewBrokers { needed, listed } => Details::comparing(format!(">={needed}"), listed),
+            Self::OffsetsTopic { .. } | Self::Insecure => Details::default(),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! What all commands share: the settings, the watchdog, and the way from an outcome to the report.
+
+use std::fs::OpenOptions;
+use std::io::Write;
+
+use tokio::time::Instant;
+
+use super::console::Stream;
+use super::watchdog::Watchdog;
+use crate::config::Settings;
+use crate::gate::Control;
+use crate::model::{Exit, InputErrors, Location, Mode};
+use crate::report::text::Paint;
+use crate::report::{CommandResult, Format, Outcome, github, json, termination, text};
+
+pub struct Context {
+    pub started: Instant,
+    pub settings: Settings,
+    pub watchdog: Watchdog,
+    /// Where the report goes: standard output, unless that belongs to the command after `--`.
+    pub output: Stream,
+}
+
+impl Context {
+    /// Counts the deadline from the start of the process, and lets a signal stop the gate.
+    pub fn control(&self) -> Control<'_> {
+        Control { started: self.started, stop: Box::pin(self.watchdog.signal()), on_attempt: None }
+    }
+
+    /// Makes `dry-run` a settings error, for something that follows a pass.
+    pub fn reject_dry_run(&mut self, what: &str) {
+        if self.settings.mode == Some(Mode::DryRun) {
+            let message = format!("dry-run passes while the contract does not hold yet, so it cannot go with {what}");
+            self.settings.reject(&Location::new("PREFLIGHT_MODE"), message);
+        }
+    }
+
+    pub fn report_errors(&self, errors: InputErrors) -> Exit {
+        self.report(&Outcome::not_started(errors, self.settings.mode, self.started.elapsed()))
+    }
+
+    pub fn report(&self, outcome: &Outcome) -> Exit {
+        let exit = outcome.exit();
+        self.watchdog.set_verdict(exit);
+        if exit != Exit::Ready {
+            self.write_termination_log(|| termination::render(outcome));
+        }
+        self.print(outcome);
+        exit
+    }
+
+    /// Writes only if the file exists. The report has the reason too, so a failure here changes nothing.
+    pub fn write_termination_log(&self, reason: impl FnOnce() -> String) {
+        let log = OpenOptions::new().write(true).truncate(true).open(&self.settings.output.termination_log);
+        let _ = log.and_then(|mut log| log.write_all(reason().as_bytes()));
+    }
+
+    pub fn print(&self, outcome: &Outcome) {
+        let settings = &self.settings.output;
+        if settings.format == Format::Json {
+            return self.output.print(&json::render(outcome));
+        }
+        // What `validate` and `describe` print is saved as a contract, so their report goes elsewhere.
+        let stream = match &outcome.result {
+            CommandResult::Check(_) | CommandResult::Delete(_) => self.output,
+            CommandResult::NotStarted | CommandResult::Describe(..) => Stream::Err,
+            CommandResult::Validate(contract) => {
+                self.output.print(&contract.topics.iter().map(|topic| format!("{topic}\n")).collect::<String>());
+                Stream::Err
+            }
+        };
+        let paint = if settings.allows_colour && stream.is_terminal() { Paint::Colour } else { Paint::Plain };
+        stream.print(&text::render(outcome, paint));
+        if settings.format == Format::Github {
+            stream.print(&github::render(outcome));
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The gate's own settings.
+
+use std::convert::Infallible;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+use tracing::level_filters::LevelFilter;
+
+use super::client::{self, Need};
+use super::variables::Variables;
+use super::{Environment, Listen, contract_sources, parse, scalar};
+use crate::check::{Rules, Strictness};
+use crate::contract::Contract;
+use crate::gate::{Gate, Options, RetryPolicy};
+use crate::kafka::ClientConfig;
+use crate::model::{InputErrors, Location, Mode};
+use crate::report::Format;
+use crate::transport::Timeouts;
+use crate::transport::files::{Files, off_thread};
+
+/// The variables, parsed. Reading them touches no file.
+///
+/// What is public here is needed even to report an error, and falls back to its default. The rest comes out only
+/// through a `Result`, so nothing runs on a default that stands in for a wrong value.
+pub struct Settings {
+    /// `None` when the variable is wrong.
+    pub mode: Option<Mode>,
+    pub output: OutputSettings,
+    pub timeouts: Timeouts,
+    retry: RetryPolicy,
+    rules: Rules,
+    watch: WatchSettings,
+    replica_cap: Option<usize>,
+    variables: Variables,
+    environment: Arc<Environment>,
+    errors: InputErrors,
+}
+
+pub struct OutputSettings {
+    pub format: Format,
+    pub log: LevelFilter,
+    pub allows_colour: bool,
+    pub termination_log: PathBuf,
+}
+
+#[derive(Clone, Copy)]
+pub struct WatchSettings {
+    pub listen: Listen,
+    pub interval: Duration,
+}
+
+impl Settings {
+    /// `errors` holds what is already known to be wrong, such as the arguments.
+    pub fn read(environment: Environment, started: Instant, mut errors: InputErrors) -> Self {
+        let variables = Variables::read(&environment, &mut errors);
+        let mode = variables.mode.try_read(&mut errors, parse::mode);
+        let retry = retry_policy(&variables, &mut errors);
+        let rules = rules(&variables, &mut errors);
+        let output = OutputSettings {
+            format: variables.output.read(&mut errors, |text| scalar::word(text, &Format::NAMES)),
+            log: variables.log.try_read(&mut errors, parse::log_level).unwrap_or(LevelFilter::INFO),
+            allows_colour: environment.ambient("NO_COLOR").is_none() && environment.ambient("TERM") != Some("dumb"),
+            termination_log: variables.termination_log.read(&mut errors, |path| Ok::<_, Infallible>(path.into())),
+        };
+        let watch = WatchSettings {
+            listen: variables.listen.read(&mut errors, parse::listen),
+            interval: variables.watch_interval.read(&mut errors, scalar::positive_duration),
+        };
+        let replica_cap = variables.dev_max_replicas.try_read(&mut errors, scalar::count);
+        let timeouts = retry.timeouts(started);
+        let environment = Arc::new(environment);
+        Self { mode, output, timeouts, retry, rules, watch, replica_cap, variables, environment, errors }
+    }
+
+    /// Adds an error that only the command can see, such as a mode that does not go with it.
+    pub fn reject(&mut self, location: &Location, message: impl std::fmt::Display) {
+        self.errors.add(location, message);
+    }
+
+    /// A gate for the contract in the variables and files.
+    pub fn gate(&self, need: Need) -> Result<Gate, InputErrors> {
+        let mut contract = contract_sources::read(&self.variables, &self.environment, self.files());
+        if let (Ok(contract), Some(cap)) = (&mut contract, self.replica_cap)
+            && self.mode != Some(Mode::Prod)
+        {
+            contract.cap_replicas(cap);
+        }
+        self.gate_for(contract, need)
+    }
+
+    /// A gate for a contract from elsewhere, such as the names on a command line.
+    pub fn gate_for(&self, contract: Result<Contract, InputErrors>, need: Need) -> Result<Gate, InputErrors> {
+        let mut errors = self.errors();
+        let contract = errors.take_all(contract);
+        let client_config = errors.take_all(client::read(&self.environment, self.files(), need));
+        let (Some(mode), Some(contract), Some(client_config)) = (self.mode, contract, client_config) else {
+            return Err(errors);
+        };
+        let options = Options { mode, retry: self.retry, rules: self.rules.clone() };
+        errors.into_result(Gate::new(options, contract, client_config))
+    }
+
+    pub fn watch(&self) -> Result<WatchSettings, InputErrors> {
+        self.errors().into_result(self.watch)
+    }
+
+    /// Reads the connection's files again, as they are now, in the time of one request.
+    pub async fn reread_client_config(&self) -> Result<ClientConfig, InputErrors> {
+        let files = Timeouts { deadline: None, ..self.timeouts }.files();
+        let environment = self.environment.clone();
+        off_thread(move || client::read(&environment, files, Need::Address)).await
+    }
+
+    pub fn errors(&self) -> InputErrors {
+        self.errors.clone()
+    }
+
+    fn files(&self) -> Files {
+        Files { deadline: self.timeouts.deadline.map(Instant::into_std) }
+    }
+}
+
+fn retry_policy(variables: &Variables, errors: &mut InputErrors) -> RetryPolicy {
+    RetryPolicy {
+        timeout: variables.timeout.read(errors, parse::timeout),
+        request_timeout: variables.request_timeout.read(errors, scalar::positive_duration),
+        grace: variables.grace.read(errors, scalar::duration),
+        retry_interval: variables.retry_interval.read(errors, scalar::positive_duration),
+        strictness: if variables.strict.read(errors, scalar::flag) {
+            Strictness::WarningsFail
+        } else {
+            Strictness::WarningsPass
+        },
+    }
+}
+
+fn rules(variables: &Variables, errors: &mut InputErrors) -> Rules {
+    let cluster_id = &variables.cluster_id;
+    if cluster_id.exact.is_some() && cluster_id.given().is_none() {
+        errors.add(&cluster_id.location, "is empty, so it would protect nothing; give the id or unset the variable");
+    }
+    let warn_only = |text: &str| scalar::items(text).map(parse::warn_only).collect::<Result<_, _>>();
+    Rules {
+        cluster_id: cluster_id.try_read(errors, |id| Ok::<_, Infallible>(id.to_owned())),
+        min_brokers: variables.min_brokers.read(errors, scalar::count),
+        dials_leaders: variables.dial_leaders.read(errors, scalar::flag),
+        warn_only: variables.warn_only.read(errors, warn_only),
+    }
+}

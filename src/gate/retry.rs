@@ -1,0 +1,157 @@
+//! The retry loop. Every command and mode waits here, and an attempt never waits to retry.
+
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+use super::progress::ProgressLog;
+use super::retry_state::{Next, RetryState};
+use super::session::{Control, Session};
+use crate::check::{Assessment, Finding, Strictness};
+use crate::model::Exit;
+use crate::report::CommandResult;
+use crate::transport::Timeouts;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Timeout {
+    /// One attempt, of a minute at most.
+    #[default]
+    Once,
+    Within(Duration),
+    Forever,
+}
+
+impl Timeout {
+    pub fn duration(self) -> Option<Duration> {
+        match self {
+            Self::Once => Some(Duration::from_secs(60)),
+            Self::Within(duration) => Some(duration),
+            Self::Forever => None,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RetryPolicy {
+    pub timeout: Timeout,
+    pub request_timeout: Duration,
+    pub grace: Duration,
+    pub retry_interval: Duration,
+    pub strictness: Strictness,
+}
+
+impl RetryPolicy {
+    pub fn timeouts(&self, started: Instant) -> Timeouts {
+        Timeouts {
+            request: self.request_timeout,
+            deadline: self.timeout.duration().map(|timeout| started + timeout),
+            redial: (self.timeout != Timeout::Once).then_some(self.retry_interval / 2),
+        }
+    }
+}
+
+/// What the loop repeats.
+pub trait Task: Send {
+    fn attempt(&mut self) -> impl Future<Output = Attempt> + Send;
+}
+
+pub struct Attempt {
+    pub assessment: Assessment,
+    pub retry: Retry,
+}
+
+/// Whether an attempt should be followed by another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Retry {
+    /// As long as its findings are worth waiting for.
+    IfBlocked,
+    /// The gate's own changes are still to be sent or to take effect, so only the deadline ends the run.
+    Always,
+    Never,
+}
+
+impl From<Assessment> for Attempt {
+    fn from(assessment: Assessment) -> Self {
+        Self { assessment, retry: Retry::IfBlocked }
+    }
+}
+
+pub struct WaitResult {
+    /// That of the last complete attempt, with the errors of a later one that was not complete.
+    pub assessment: Assessment,
+    pub signal: Option<Exit>,
+}
+
+/// Repeats the task until it passes, the policy gives up, or the caller stops it.
+pub async fn wait(session: &Session<'_>, control: &mut Control<'_>, task: &mut impl Task) -> WaitResult {
+    let mut history = History::default();
+    let on_attempt = control.on_attempt;
+    let attempts = async {
+        let policy = session.gate.options.retry;
+        let mut state = RetryState::new(policy);
+        let mut progress = ProgressLog::new(&policy);
+        loop {
+            let began = Instant::now();
+            let attempt = task.attempt().await;
+            // A timeout that the deadline cut short says nothing, and must not replace a real cause.
+            let was_cut_short = session.client.timeouts().has_expired() && began.elapsed() < Duration::from_secs(1);
+            if was_cut_short && has_timeout(&attempt.assessment) && !history.is_empty() {
+                return;
+            }
+            if let Some(on_attempt) = on_attempt {
+                let so_far = session.outcome(attempt.assessment.clone(), Vec::new(), CommandResult::Check);
+                on_attempt(&so_far, began.elapsed());
+            }
+            let next = state.after(&attempt, session.elapsed());
+            if let Next::RetryAt(_) = next {
+                progress.note(&attempt.assessment.findings, session.elapsed());
+            }
+            history.record(attempt.assessment);
+            match next {
+                Next::End => return,
+                Next::EndAt(time) => return sleep_until(session.started + time).await,
+                Next::RetryAt(time) => sleep_until(session.started + time).await,
+            }
+        }
+    };
+    let signal = tokio::select! {
+        biased;
+        exit = &mut control.stop => Some(exit),
+        () = attempts => None,
+    };
+    WaitResult { assessment: history.into_assessment(), signal }
+}
+
+fn has_timeout(assessment: &Assessment) -> bool {
+    let mut errors = assessment.findings.iter().filter_map(|finding| finding.problem.client_error());
+    errors.any(|error| error.kind.is_timeout())
+}
+
+#[derive(Default)]
+struct History {
+    last_complete: Option<Assessment>,
+    later_errors: Vec<Finding>,
+}
+
+impl History {
+    fn is_empty(&self) -> bool {
+        self.last_complete.is_none() && self.later_errors.is_empty()
+    }
+
+    fn record(&mut self, assessment: Assessment) {
+        if assessment.observation.is_some() {
+            self.last_complete = Some(assessment);
+            self.later_errors.clear();
+        } else {
+            self.later_errors = assessment.findings;
+        }
+    }
+
+    fn into_assessment(self) -> Assessment {
+        let mut assessment = self.last_complete.unwrap_or_default();
+        if !assessment.findings.iter().any(Finding::stands_alone) {
+            assessment.findings.splice(..0, self.later_errors);
+        }
+        assessment
+    }
+}

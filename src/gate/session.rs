@@ -1,0 +1,72 @@
+//! One run of a command: its connections, its clock, and the way from its last assessment to an outcome.
+
+use std::time::Duration;
+
+use futures_util::future::BoxFuture;
+use tokio::time::Instant;
+
+use super::Gate;
+use super::observe::Observer;
+use crate::check::Assessment;
+use crate::kafka::Client;
+use crate::model::{Change, ChangeResult, Exit};
+use crate::report::{CommandResult, Outcome, Reconciliation, Topics};
+use crate::transport::Timeouts;
+
+type OnAttempt<'a> = dyn Fn(&Outcome, Duration) + Sync + 'a;
+
+/// The caller's hold on a run.
+pub struct Control<'a> {
+    /// The moment that the deadline counts from.
+    pub started: Instant,
+    /// Ends the run early, with the exit code that it gives.
+    pub stop: BoxFuture<'a, Exit>,
+    /// Is shown the outcome so far after each attempt, with the time that the attempt took.
+    pub on_attempt: Option<&'a OnAttempt<'a>>,
+}
+
+impl Control<'_> {
+    /// For a run that starts now, and that only the deadline or a drop ends.
+    pub fn unattended() -> Self {
+        Self { started: Instant::now(), stop: Box::pin(std::future::pending()), on_attempt: None }
+    }
+}
+
+pub struct Session<'a> {
+    pub gate: &'a Gate,
+    pub client: Client,
+    pub started: Instant,
+}
+
+impl<'a> Session<'a> {
+    pub async fn start(gate: &'a Gate, started: Instant) -> Self {
+        Self::with_timeouts(gate, started, gate.options.retry.timeouts(started)).await
+    }
+
+    pub async fn with_timeouts(gate: &'a Gate, started: Instant, timeouts: Timeouts) -> Self {
+        Self { gate, client: Client::new(&gate.client_config, gate.tokens.clone(), timeouts).await, started }
+    }
+
+    pub fn observer(&self) -> Observer<'_> {
+        Observer { client: &self.client, contract: &self.gate.contract, rules: &self.gate.options.rules }
+    }
+
+    pub fn elapsed(&self) -> Duration {
+        self.started.elapsed()
+    }
+
+    /// `result` makes the command's own result from what the run did to the contract's topics.
+    pub fn outcome(
+        &self,
+        assessment: Assessment,
+        changes: Vec<(Change, ChangeResult)>,
+        result: impl FnOnce(Reconciliation) -> CommandResult,
+    ) -> Outcome {
+        let Assessment { observation, findings, fixable } = assessment;
+        let (cluster, states) = observation.map(|observation| (observation.cluster, observation.topics)).unzip();
+        let topics =
+            Topics { names: self.gate.contract.names().cloned().collect(), states: states.unwrap_or_default() };
+        let result = result(Reconciliation { topics, fixable, changes });
+        Outcome { cluster, elapsed: self.elapsed(), ..self.gate.outcome(findings, result) }
+    }
+}

@@ -1,0 +1,37 @@
+//! Adds "did you mean" to missing topics.
+
+use std::collections::HashSet;
+
+use super::observe::Observer;
+use crate::check::{Assessment, Problem, RequirementProblem};
+use crate::model::TopicName;
+use crate::text::similar_topic;
+
+const MAX_SUGGESTIONS: usize = 20;
+
+/// Finds a similar name for the first missing topics. It is a best effort, and costs a listing of the cluster.
+pub async fn suggest_names(observer: Observer<'_>, assessment: &mut Assessment) {
+    let Some(observation) = &assessment.observation else { return };
+    let mut missing = Vec::new();
+    for finding in &mut assessment.findings {
+        if let Some(name) = finding.resource.topic()
+            && let Problem::Requirement(RequirementProblem::Missing { similar, .. }) = &mut finding.problem
+            && missing.len() < MAX_SUGGESTIONS
+        {
+            missing.push((name, similar));
+        }
+    }
+    let timeouts = observer.client.timeouts();
+    if missing.is_empty() || timeouts.has_expired() {
+        return;
+    }
+    let Ok(listed) = observer.client.topic_names(&observation.cluster).await else { return };
+    let required: HashSet<_> = observer.contract.names().map(TopicName::as_str).collect();
+    let others: Vec<_> = listed.iter().map(String::as_str).filter(|name| !required.contains(name)).collect();
+    for (name, similar) in missing {
+        if timeouts.has_expired() {
+            return;
+        }
+        *similar = similar_topic(name.as_str(), &others).map(str::to_owned);
+    }
+}

@@ -1,0 +1,34 @@
+//! The error codes that have a meaning of their own here.
+
+use kafka_protocol::ResponseError;
+
+use crate::model::BrokerError;
+use crate::text::clipped;
+
+pub const UNKNOWN_ERROR: i16 = -1;
+pub const UNKNOWN_TOPIC: i16 = 3;
+pub const LEADER_NOT_AVAILABLE: i16 = 5;
+pub const TIMED_OUT: i16 = 7;
+pub const REPLICA_NOT_AVAILABLE: i16 = 9;
+pub const TOPIC_DENIED: i16 = 29;
+pub const UNSUPPORTED_MECHANISM: i16 = 33;
+pub const ILLEGAL_SASL_STATE: i16 = 34;
+pub const UNSUPPORTED_VERSION: i16 = 35;
+pub const TOPIC_EXISTS: i16 = 36;
+pub const INVALID_PARTITIONS: i16 = 37;
+pub const TOO_FEW_BROKERS: i16 = 38;
+pub const NOT_CONTROLLER: i16 = 41;
+pub const REASSIGNING: i16 = 60;
+pub const LISTENER_NOT_FOUND: i16 = 72;
+pub const OFFSET_NOT_AVAILABLE: i16 = 78;
+pub const UNKNOWN_TOPIC_ID: i16 = 100;
+
+/// An error with the broker's message, or else with the code's name.
+pub fn broker_error(code: i16, message: Option<&str>) -> BrokerError {
+    let known = ResponseError::try_from_code(code);
+    let text = match message.map(str::trim) {
+        Some(message) if !message.is_empty() => clipped(message, 500),
+        _ => known.map_or_else(String::new, |error| error.to_string()),
+    };
+    BrokerError { code, text, is_retriable: known.is_some_and(|error| error.is_retriable()) }
+}

@@ -1,0 +1,73 @@
+//! ListOffsets, which shows whether a leader serves its partitions.
+
+use std::collections::HashMap;
+
+use kafka_protocol::messages::list_offsets_request::{ListOffsetsPartition, ListOffsetsTopic};
+use kafka_protocol::messages::{BrokerId, ListOffsetsRequest};
+
+use super::IfOffered;
+use crate::kafka::Client;
+use crate::kafka::api::wire_text;
+use crate::kafka::error_code::{self, broker_error};
+use crate::kafka::pool::Target;
+use crate::model::{Broker, BrokerError, ClientError, Cluster, TopicName};
+
+const LATEST: i64 = -1;
+const CONSUMER: BrokerId = BrokerId(-1);
+
+/// Some partitions of one topic.
+pub struct TopicPartitions {
+    pub topic: TopicName,
+    pub partitions: Vec<i32>,
+}
+
+/// A partition that its leader does not serve.
+pub struct Unserved {
+    pub topic: TopicName,
+    pub partition: i32,
+    pub error: BrokerError,
+}
+
+impl Client {
+    /// Dials a leader at its advertised address, and returns those of its partitions that it does not serve.
+    pub async fn unserved(
+        &self,
+        cluster: &Cluster,
+        leader: &Broker,
+        led: &[TopicPartitions],
+    ) -> Result<Vec<Unserved>, ClientError> {
+        let request = IfOffered(latest_offsets(led));
+        let Some(reply) = self.pool.read(Target::broker(cluster, leader), &request).await? else {
+            return Ok(Vec::new());
+        };
+        let mut codes = HashMap::new();
+        for topic in &reply.topics {
+            for partition in &topic.partitions {
+                codes.insert((topic.name.as_str(), partition.partition_index), partition.error_code);
+            }
+        }
+        let mut unserved = Vec::new();
+        for TopicPartitions { topic, partitions } in led {
+            for &partition in partitions {
+                let error = match codes.get(&(topic.as_str(), partition)) {
+                    // A new leader takes writes before it can vouch for its high watermark.
+                    Some(0 | &error_code::OFFSET_NOT_AVAILABLE) => continue,
+                    Some(code) => broker_error(*code, None),
+                    None => BrokerError::left_out(),
+                };
+                unserved.push(Unserved { topic: topic.clone(), partition, error });
+            }
+        }
+        Ok(unserved)
+    }
+}
+
+fn latest_offsets(topics: &[TopicPartitions]) -> ListOffsetsRequest {
+    let partition = |index: &i32| ListOffsetsPartition::default().with_partition_index(*index).with_timestamp(LATEST);
+    let topics = topics.iter().map(|TopicPartitions { topic, partitions }| {
+        ListOffsetsTopic::default()
+            .with_name(wire_text(topic.as_str()).into())
+            .with_partitions(partitions.iter().map(partition).collect())
+    });
+    ListOffsetsRequest::default().with_replica_id(CONSUMER).with_topics(topics.collect())
+}

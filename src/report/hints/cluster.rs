@@ -1,0 +1,21 @@
+//! What to do about a problem of the cluster as a whole.
+
+use super::Hint;
+use crate::check::ClusterProblem;
+
+pub fn hint(problem: &ClusterProblem) -> Hint {
+    match problem {
+        ClusterProblem::WrongCluster { .. } => Hint::new(
+            "check KAFKA_BOOTSTRAP_SERVERS; if the cluster was rebuilt on purpose, update PREFLIGHT_CLUSTER_ID",
+        ),
+        ClusterProblem::TooFewBrokers { .. } => {
+            Hint::new("start the other brokers, and see their logs if they do not join")
+        }
+        ClusterProblem::OffsetsTopic { brokers, .. } => Hint::new(format!(
+            "start more brokers; if there will be no more, set offsets.topic.replication.factor={brokers} on them"
+        )),
+        ClusterProblem::Insecure => {
+            Hint::new("drop enable.ssl.certificate.verification=false, and set KAFKA_SSL_CA_LOCATION")
+        }
+    }
+}

@@ -52,6 +52,8 @@ pub enum InvalidValue {
     ControlCharacter,
     #[error("holds both kinds of quote")]
     BothQuotes,
+    #[error("holds a byte that is not UTF-8; save the file as UTF-8")]
+    NotUtf8,
 }
 
 /// A comma in a number was probably meant to separate topics, as in `a partitions=3,b`.
@@ -189,6 +191,9 @@ fn parse_list(text: &str) -> Result<BTreeSet<String>, InvalidValue> {
 fn parse_free_text(text: &str) -> Result<String, InvalidValue> {
     if text.chars().any(is_unprintable) {
         return Err(InvalidValue::ControlCharacter);
+    }
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(InvalidValue::NotUtf8);
     }
     if text.contains('"') && text.contains('\'') {
         return Err(InvalidValue::BothQuotes);

@@ -1,9 +1,10 @@
 //! Contracts as users have them: Strimzi files, folders and pasted lists.
 
 use std::os::unix::fs::symlink;
+use std::process::Command;
 
 use crate::support::servers::Server;
-use crate::support::{Gate, dev, file_with, gate, main_cluster, project_file, validate};
+use crate::support::{Gate, dev, file_with, gate, main_cluster, output_of, project_file, validate};
 
 const SHOP: &str = include_str!("fixtures/shop.yaml");
 const UNDERSTOOD: &str = "shop_Baskets partitions=4 replicas=3 cleanup.policy=compact,delete \
@@ -52,12 +53,32 @@ fn however_a_file_was_saved_it_reads_the_same() {
             text.trim_end().into(),
             format!("\u{feff}{text}").into_bytes(),
             wide(u16::to_le_bytes, format!("\u{feff}{text}")),
-            wide(u16::to_be_bytes, text.to_owned()),
+            wide(u16::to_be_bytes, format!("\u{feff}{text}")),
+            format!("\u{feff}# one part\n\u{feff}{text}\x1a").into_bytes(),
             [b"# caf\xe9\n", text.as_bytes()].concat(),
         ] {
             assert_eq!(understood(content), UNDERSTOOD);
         }
     }
+}
+
+#[test]
+fn utf_16_with_no_byte_order_mark_gets_the_line_that_converts_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("our team's topics.yaml");
+    for unit in [u16::to_le_bytes, u16::to_be_bytes] {
+        std::fs::write(&file, SHOP.encode_utf16().flat_map(unit).collect::<Vec<_>>()).unwrap();
+        let report = validate(&file).refuses("PREFLIGHT_TOPICS_FILE", "UTF-16 with no byte-order mark").report();
+        let (_, line) = report["findings"][0]["message"].as_str().unwrap().split_once("with: ").unwrap();
+        output_of(Command::new("sh").args(["-c", line]));
+        assert_eq!(validate(folder.path()).run().exits(0).stdout, UNDERSTOOD);
+    }
+}
+
+#[test]
+fn a_latin_1_byte_in_a_value_is_never_taken_for_another_character() {
+    let file = file_with(b"a vendor.note=caf\xe9");
+    validate(&file).refuses(&format!("{}:1: ", file.display()), "save the file as UTF-8");
 }
 
 #[test]

@@ -26,7 +26,10 @@ fn an_odd_password_logs_in_from_a_variable_a_file_and_a_jaas_line() {
         let line = format!("{MODULE} required username=\"{user}\" password=\"{}\";", jaas_escaped(ODD_PASSWORD));
         gate.clone().env("KAFKA_SASL_JAAS_CONFIG", &line).finds(0, &[]);
         let properties = file_with(format!("sasl.jaas.config={}", java_escaped(&line)));
-        gate.env("KAFKA_PROPERTIES_FILE", &properties).finds(0, &[]);
+        gate.clone().env("KAFKA_PROPERTIES_FILE", &properties).finds(0, &[]);
+        let text = format!("sasl.jaas.config={}", line.replace('\\', r"\\"));
+        let latin_1 = file_with(text.chars().map(|c| u8::try_from(c).unwrap()).collect::<Vec<_>>());
+        gate.env("KAFKA_PROPERTIES_FILE", &latin_1).finds(0, &[]);
     }
 }
 

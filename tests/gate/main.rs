@@ -15,6 +15,7 @@ mod faults;
 mod handing_over;
 mod hostile_text;
 mod judging;
+mod library;
 mod limits;
 mod logging_in;
 mod older_brokers;

@@ -143,6 +143,10 @@ impl Proxy {
         self.servers.iter().map(Server::connections).sum()
     }
 
+    pub fn open_connections(&self) -> usize {
+        self.servers.iter().map(Server::open_connections).sum()
+    }
+
     pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }

@@ -11,6 +11,7 @@ use socket2::{Domain, Socket, Type};
 pub struct Server {
     pub address: String,
     connections: Arc<AtomicUsize>,
+    closed: Arc<AtomicUsize>,
     stopped: Arc<AtomicBool>,
 }
 
@@ -21,13 +22,17 @@ impl Server {
 
     pub fn on(listener: TcpListener, serve: impl Fn(TcpStream) + Send + Sync + 'static) -> Self {
         let address = listener.local_addr().unwrap().to_string();
-        let server = Self { address, connections: Arc::default(), stopped: Arc::default() };
+        let server = Self { address, connections: Arc::default(), closed: Arc::default(), stopped: Arc::default() };
         let (connections, stopped, serve) = (server.connections.clone(), server.stopped.clone(), Arc::new(serve));
+        let closed = server.closed.clone();
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten().take_while(|_| !stopped.load(Ordering::SeqCst)) {
                 connections.fetch_add(1, Ordering::SeqCst);
-                let serve = serve.clone();
-                std::thread::spawn(move || serve(stream));
+                let (serve, closed) = (serve.clone(), closed.clone());
+                std::thread::spawn(move || {
+                    serve(stream);
+                    closed.fetch_add(1, Ordering::SeqCst);
+                });
             }
         });
         server
@@ -44,6 +49,11 @@ impl Server {
             let _ = stream.read(&mut [0; 4096]).and_then(|_| stream.write_all(bytes));
             hold(&stream);
         })
+    }
+
+    pub fn open_connections(&self) -> usize {
+        let closed = self.closed.load(Ordering::SeqCst);
+        self.connections() - closed
     }
 
     pub fn connections(&self) -> usize {

@@ -6,7 +6,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use bytes::Bytes;
 use hyper::{Request, Response, StatusCode};
@@ -16,12 +16,13 @@ use reqsign_aws_core::{
 };
 use reqsign_core::{Context, Error, FileRead, HttpSend, ProvideCredential, StaticEnv};
 
-use super::tokens::no_token;
-use super::{Secret, error_word, msk};
+use super::tokens::{Token, TokenError};
+use super::{error_code, msk};
 use crate::model::ErrorKind;
 use crate::transport::files::FileError;
 use crate::transport::{Timeouts, http};
 
+/// What is needed to find AWS credentials and sign a token.
 #[derive(Clone, PartialEq)]
 pub struct Aws {
     pub region: String,
@@ -31,32 +32,37 @@ pub struct Aws {
     pub variables: HashMap<String, String>,
 }
 
-type Found = Result<Option<Credential>, ErrorKind>;
+/// The result of asking a source. `Ok(None)` means that it is not set up.
+type SourceResult = Result<Option<Credential>, ErrorKind>;
 
 impl Aws {
-    /// The token, and how long it lives.
-    pub(super) async fn fetch(&self, timeouts: Timeouts) -> Result<(Secret, Duration), ErrorKind> {
+    pub(super) async fn fetch(&self, timeouts: Timeouts) -> Result<Token, ErrorKind> {
         const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
         let Some(credential) = self.credential(timeouts).await? else {
-            let why = "no variable, web identity, profile, container or instance gives credentials";
-            return Err(no_token(why).at_token_service("AWS"));
+            return Err(TokenError::NoAwsSource.at("AWS"));
         };
         let now = SystemTime::now();
-        let left = credential.expires_in.map(|end| end.as_system_time().duration_since(now).unwrap_or_default());
-        Ok((msk::token(&credential, &self.region, now, USER_AGENT), left.map_or(msk::LIFE, |left| left.min(msk::LIFE))))
+        let mut lifetime = msk::LIFETIME;
+        if let Some(expiry) = credential.expires_in {
+            let time_left = expiry.as_system_time().duration_since(now).unwrap_or_default();
+            lifetime = lifetime.min(time_left);
+        }
+        Ok(Token { secret: msk::token(&credential, &self.region, now, USER_AGENT), lifetime })
     }
 
-    async fn credential(&self, timeouts: Timeouts) -> Found {
+    async fn credential(&self, timeouts: Timeouts) -> SourceResult {
         let mut envs = self.variables.clone();
-        envs.extend(self.profile.clone().map(|profile| ("AWS_PROFILE".to_owned(), profile)));
+        if let Some(profile) = &self.profile {
+            envs.insert("AWS_PROFILE".to_owned(), profile.clone());
+        }
         envs.entry("AWS_REGION".to_owned()).or_insert_with(|| self.region.clone());
         envs.entry("AWS_STS_REGIONAL_ENDPOINTS".to_owned()).or_insert_with(|| "regional".to_owned());
-        let outside = Outside { timeouts, last_answer: Arc::default() };
+        let io = BoundedIo { timeouts, last_result: Arc::default() };
         let context = Context::new()
             .with_env(StaticEnv { home_dir: envs.get("HOME").map(PathBuf::from), envs })
-            .with_file_read(outside.clone())
-            .with_http_send(outside.clone());
-        let chain = Chain { context, outside };
+            .with_file_read(io.clone())
+            .with_http_send(io.clone());
+        let chain = Chain { context, io };
         if self.profile.is_some() {
             return chain.profile().await;
         }
@@ -78,31 +84,31 @@ impl Aws {
     }
 }
 
+/// Asks one source of credentials at a time.
 struct Chain {
     context: Context,
-    outside: Outside,
+    io: BoundedIo,
 }
 
 impl Chain {
-    async fn ask(&self, source: &str, provider: impl ProvideCredential<Credential = Credential>) -> Found {
+    async fn ask(&self, source: &str, provider: impl ProvideCredential<Credential = Credential>) -> SourceResult {
         let found = provider.provide_credential(&self.context).await;
-        found.map_err(|error| self.outside.explain(&error).at_token_service(source))
+        found.map_err(|error| self.io.explain(&error).at_token_service(source))
     }
 
-    async fn profile(&self) -> Found {
+    async fn profile(&self) -> SourceResult {
         const SOURCE: &str = "the AWS profile";
         const UNSUPPORTED: [&str; 4] = ["role_arn", "credential_process", "sso_session", "sso_start_url"];
-        let refuse = |why: &str| no_token(why).at_token_service(SOURCE);
         let profile =
-            SharedConfig::new().load(&self.context).await.map_err(|_| refuse("its files cannot be parsed"))?;
-        if let Some(Err(unreadable)) = self.outside.take() {
+            SharedConfig::new().load(&self.context).await.map_err(|_| TokenError::MalformedProfile.at(SOURCE))?;
+        if let Some(Err(unreadable)) = self.io.take_last_result() {
             return Err(unreadable.at_token_service(SOURCE));
         }
         if let Some(key) = UNSUPPORTED.into_iter().find(|key| profile.get(key).is_some()) {
-            return Err(refuse(&format!("it uses {key}, which is not supported")));
+            return Err(TokenError::UnsupportedProfile { key }.at(SOURCE));
         }
         match self.ask(SOURCE, ProfileCredentialProvider::new()).await? {
-            None if self.context.env_var("AWS_PROFILE").is_some() => Err(refuse("the named profile has no keys")),
+            None if self.context.env_var("AWS_PROFILE").is_some() => Err(TokenError::ProfileWithoutKeys.at(SOURCE)),
             found => Ok(found),
         }
     }
@@ -110,36 +116,40 @@ impl Chain {
 
 /// Files and HTTP for reqsign, within the gate's limits.
 #[derive(Clone, Debug)]
-struct Outside {
+struct BoundedIo {
     timeouts: Timeouts,
-    last_answer: Arc<Mutex<Option<Result<StatusCode, ErrorKind>>>>,
+    last_result: Arc<Mutex<Option<Result<StatusCode, ErrorKind>>>>,
 }
 
-impl Outside {
-    fn note(&self, answer: Result<StatusCode, ErrorKind>) {
-        *self.last_answer.lock().unwrap_or_else(PoisonError::into_inner) = Some(answer);
+impl BoundedIo {
+    fn record(&self, result: Result<StatusCode, ErrorKind>) {
+        *self.last_result.lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
     }
 
-    fn take(&self) -> Option<Result<StatusCode, ErrorKind>> {
-        self.last_answer.lock().unwrap_or_else(PoisonError::into_inner).take()
+    fn take_last_result(&self) -> Option<Result<StatusCode, ErrorKind>> {
+        self.last_result.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 
-    /// reqsign's errors hide why a request failed, and cite the bodies of replies.
+    /// The reason behind one of reqsign's errors, which hide why a request failed and cite the bodies of replies.
     fn explain(&self, error: &Error) -> ErrorKind {
         let message = error.to_string();
-        match self.take() {
-            None => no_token(message),
-            Some(Err(cause)) => cause,
-            Some(Ok(status)) if status.is_success() => no_token("its answer holds no credentials"),
-            Some(Ok(status)) => match message.split(':').next().and_then(error_word).unwrap_or_default() {
-                word if http::is_busy(status) || word == "Throttling" => ErrorKind::Busy(status.as_u16()),
-                word => no_token(format!("it answered HTTP {} {word}", status.as_u16()).trim()),
-            },
+        let status = match self.take_last_result() {
+            None => return TokenError::Provider(message).into(),
+            Some(Err(kind)) => return kind,
+            Some(Ok(status)) => status,
+        };
+        if status.is_success() {
+            return TokenError::NoCredentials.into();
         }
+        let code = message.split(':').next().and_then(error_code).unwrap_or_default();
+        if http::is_busy(status) || code == "Throttling" {
+            return ErrorKind::Busy(status.as_u16());
+        }
+        TokenError::Status { status: status.as_u16(), code: code.to_owned() }.into()
     }
 }
 
-impl FileRead for Outside {
+impl FileRead for BoundedIo {
     async fn file_read(&self, path: &str) -> Result<Vec<u8>, Error> {
         let error = match self.timeouts.read_text(path.into()).await {
             Ok(text) => return Ok(text.into_bytes()),
@@ -147,17 +157,18 @@ impl FileRead for Outside {
         };
         // reqsign takes any file that it cannot read as an absent one.
         let is_absent = matches!(&error, FileError::Unreadable(error) if error.kind() == std::io::ErrorKind::NotFound);
+        let message = error.to_string();
         if !is_absent {
-            self.note(Err(no_token(format!("{path} {error}"))));
+            self.record(Err(TokenError::AwsFile { path: path.to_owned(), error }.into()));
         }
-        Err(Error::config_invalid(error.to_string()))
+        Err(Error::config_invalid(message))
     }
 }
 
-impl HttpSend for Outside {
+impl HttpSend for BoundedIo {
     async fn http_send(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Error> {
         let answer = http::send(request, &[], self.timeouts).await;
-        self.note(answer.as_ref().map(Response::status).map_err(ErrorKind::clone));
+        self.record(answer.as_ref().map(Response::status).map_err(ErrorKind::clone));
         answer.map_err(|cause| Error::unexpected(cause.to_string()))
     }
 }

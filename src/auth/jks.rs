@@ -6,68 +6,92 @@ use rustls::pki_types::PrivateKeyDer;
 use x509_parser::der_parser::parse_der;
 
 use super::Secret;
-use super::store::{Store, WRONG_PASSWORD, Wanted};
+use super::store::{Contents, Store, StoreError};
+use crate::transport::tls::Certificate;
 
-const DAMAGED: &str = "is a JKS store that is damaged or cut short";
 const HASH_SIZE: usize = 20;
 
-/// Like Java, it reads the certificates without the store's password, which only guards their integrity.
+/// What a JKS file holds, before any key is decrypted.
+#[derive(Default)]
+struct Entries<'a> {
+    certificates: Vec<Certificate>,
+    encrypted_keys: Vec<&'a [u8]>,
+}
+
+/// Opens a JKS store. As in Java, certificates can be read without its password, which only guards their integrity.
 pub fn open(
     bytes: &[u8],
     password: Option<&Secret>,
     key_password: Option<&Secret>,
-    wanted: Wanted,
-) -> Result<Store, &'static str> {
-    let (content, seal) = bytes.split_last_chunk::<HASH_SIZE>().ok_or(DAMAGED)?;
-    let (mut store, mut sealed_keys) = (Store::default(), Vec::new());
-    entries(content, &mut store, &mut sealed_keys).ok_or(DAMAGED)?;
-    if password.is_some_and(|password| sha1(&[&utf16(password), b"Mighty Aphrodite", content]) != seal) {
-        return Err(WRONG_PASSWORD);
+    contents: Contents,
+) -> Result<Store, StoreError> {
+    let (body, checksum) = bytes.split_last_chunk::<HASH_SIZE>().ok_or(StoreError::DamagedJks)?;
+    let entries = read_entries(body).ok_or(StoreError::DamagedJks)?;
+    if let Some(password) = password
+        && sha1(&[&utf16(password), b"Mighty Aphrodite", body]) != checksum
+    {
+        return Err(StoreError::WrongPassword);
     }
-    for sealed in sealed_keys.into_iter().filter(|_| wanted == Wanted::KeysToo) {
-        let key = key_password.and_then(|password| unseal(sealed, &utf16(password)));
-        store.keys.push(PrivateKeyDer::Pkcs8(key.ok_or("holds a key whose password is wrong or not set")?.into()));
+    let mut keys = Vec::new();
+    if contents == Contents::CertificatesAndKeys {
+        for encrypted in entries.encrypted_keys {
+            let password = key_password.ok_or(StoreError::WrongKeyPassword)?;
+            let key = decrypt_key(encrypted, &utf16(password)).ok_or(StoreError::WrongKeyPassword)?;
+            keys.push(PrivateKeyDer::Pkcs8(key.into()));
+        }
     }
-    Ok(store)
+    Ok(Store { certificates: entries.certificates, keys })
 }
 
-fn entries<'a>(mut rest: &'a [u8], store: &mut Store, sealed_keys: &mut Vec<&'a [u8]>) -> Option<()> {
+/// Reads every entry. `None` if the store is damaged.
+fn read_entries(mut rest: &[u8]) -> Option<Entries<'_>> {
     const KEY: u32 = 1;
     const TRUSTED_CERTIFICATE: u32 = 2;
-    let (_magic, version) = (rest.try_get_u32().ok()?, rest.try_get_u32().ok()?);
-    for _ in 0..rest.try_get_u32().ok()? {
-        let (kind, _alias, _date) = (rest.try_get_u32().ok()?, sized(&mut rest, 2)?, rest.try_get_u64().ok()?);
-        let certificates = match kind {
+    let _magic = rest.try_get_u32().ok()?;
+    let version = rest.try_get_u32().ok()?;
+    let entry_count = rest.try_get_u32().ok()?;
+    let mut entries = Entries::default();
+    for _ in 0..entry_count {
+        let kind = rest.try_get_u32().ok()?;
+        let _alias = length_prefixed(&mut rest, 2)?;
+        let _date = rest.try_get_u64().ok()?;
+        let certificate_count = match kind {
             KEY => {
-                sealed_keys.push(sized(&mut rest, 4)?);
+                entries.encrypted_keys.push(length_prefixed(&mut rest, 4)?);
                 rest.try_get_u32().ok()?
             }
             TRUSTED_CERTIFICATE => 1,
             _ => return None,
         };
-        for _ in 0..certificates {
+        for _ in 0..certificate_count {
             if version == 2 {
-                let _certificate_type = sized(&mut rest, 2)?;
+                let _certificate_type = length_prefixed(&mut rest, 2)?;
             }
-            store.certificates.push(sized(&mut rest, 4)?.to_vec().into());
+            entries.certificates.push(length_prefixed(&mut rest, 4)?.to_vec().into());
         }
     }
-    Some(())
+    Some(entries)
 }
 
-fn sized<'a>(rest: &mut &'a [u8], width: usize) -> Option<&'a [u8]> {
-    let size = usize::try_from(rest.try_get_uint(width).ok()?).ok()?;
-    rest.split_off(..size)
+/// Reads a length of `width` bytes, and then that many bytes.
+fn length_prefixed<'a>(rest: &mut &'a [u8], width: usize) -> Option<&'a [u8]> {
+    let length = usize::try_from(rest.try_get_uint(width).ok()?).ok()?;
+    rest.split_off(..length)
 }
 
-/// A salt, the key XORed with a chain of hashes, and a hash of the key.
-fn unseal(sealed: &[u8], password: &[u8]) -> Option<Vec<u8>> {
-    let (_, info) = parse_der(sealed).ok()?;
-    let (salt, rest) = info.as_sequence().ok()?.get(1)?.as_slice().ok()?.split_first_chunk::<HASH_SIZE>()?;
-    let (hidden, check) = rest.split_last_chunk::<HASH_SIZE>()?;
-    let hashes = std::iter::successors(Some(salt.to_vec()), |last| Some(sha1(&[password, last])));
-    let key: Vec<_> = hidden.iter().zip(hashes.skip(1).flatten()).map(|(byte, mask)| byte ^ mask).collect();
-    (sha1(&[password, &key]) == check).then_some(key)
+/// Decrypts a key, which is stored as a salt, the key XORed with a chain of hashes, and a hash of the key.
+fn decrypt_key(encrypted: &[u8], password: &[u8]) -> Option<Vec<u8>> {
+    let (_, info) = parse_der(encrypted).ok()?;
+    let data = info.as_sequence().ok()?.get(1)?.as_slice().ok()?;
+    let (salt, rest) = data.split_first_chunk::<HASH_SIZE>()?;
+    let (masked, checksum) = rest.split_last_chunk::<HASH_SIZE>()?;
+    let mut key = Vec::new();
+    let mut mask = salt.to_vec();
+    for block in masked.chunks(HASH_SIZE) {
+        mask = sha1(&[password, &mask]);
+        key.extend(block.iter().zip(&mask).map(|(byte, mask)| byte ^ mask));
+    }
+    (sha1(&[password, &key]) == checksum).then_some(key)
 }
 
 fn utf16(password: &Secret) -> Vec<u8> {

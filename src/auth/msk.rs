@@ -10,9 +10,9 @@ use ring::{digest, hmac};
 
 use super::{Secret, url_encoded};
 
-pub const LIFE: Duration = Duration::from_secs(900);
+pub const LIFETIME: Duration = Duration::from_secs(900);
 
-/// From `b-1.name.x.c2.kafka.eu-west-1.amazonaws.com`, or a serverless cluster's name.
+/// The region in `b-1.name.x.c2.kafka.eu-west-1.amazonaws.com`, or in a serverless cluster's name.
 pub fn region_of(host: &str) -> Option<String> {
     let host = host.to_ascii_lowercase();
     let labels: Vec<_> = host.split('.').collect();
@@ -24,31 +24,38 @@ pub fn region_of(host: &str) -> Option<String> {
 
 pub fn token(credential: &Credential, region: &str, now: SystemTime, user_agent: &str) -> Secret {
     let time = humantime::format_rfc3339_seconds(now).to_string().replace(['-', ':'], "");
-    let (host, scope) =
-        (format!("kafka.{region}.amazonaws.com"), [&time[..8], region, "kafka-cluster", "aws4_request"]);
+    let host = format!("kafka.{region}.amazonaws.com");
+    let scope = [&time[..8], region, "kafka-cluster", "aws4_request"];
     let mut parameters = vec![
         "Action=kafka-cluster%3AConnect".to_owned(),
         "X-Amz-Algorithm=AWS4-HMAC-SHA256".to_owned(),
         format!("X-Amz-Credential={}", url_encoded(&format!("{}/{}", credential.access_key_id, scope.join("/")))),
         format!("X-Amz-Date={time}"),
-        format!("X-Amz-Expires={}", LIFE.as_secs()),
+        format!("X-Amz-Expires={}", LIFETIME.as_secs()),
         "X-Amz-SignedHeaders=host".to_owned(),
     ];
-    let session = credential.session_token.iter().filter(|token| !token.is_empty());
-    parameters.extend(session.map(|token| format!("X-Amz-Security-Token={}", url_encoded(token))));
+    if let Some(token) = &credential.session_token
+        && !token.is_empty()
+    {
+        parameters.push(format!("X-Amz-Security-Token={}", url_encoded(token)));
+    }
     let query = parameters.join("&");
     parameters.sort();
 
     let request = format!("GET\n/\n{}\nhost:{host}\n\nhost\n{EMPTY_STRING_SHA256}", parameters.join("&"));
     let request_hash = hex(digest::digest(&digest::SHA256, request.as_bytes()).as_ref());
     let statement = format!("AWS4-HMAC-SHA256\n{time}\n{}\n{request_hash}", scope.join("/"));
-    let sign = |key: Vec<u8>, text: &str| {
-        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), text.as_bytes()).as_ref().to_vec()
-    };
-    let key = scope.into_iter().fold(format!("AWS4{}", credential.secret_access_key).into_bytes(), sign);
-    let signature = hex(&sign(key, &statement));
+    let mut key = format!("AWS4{}", credential.secret_access_key).into_bytes();
+    for part in scope {
+        key = sign(&key, part);
+    }
+    let signature = hex(&sign(&key, &statement));
     let url = format!("https://{host}/?{query}&X-Amz-Signature={signature}&User-Agent={}", url_encoded(user_agent));
     Secret::new(BASE64_URL_SAFE_NO_PAD.encode(url))
+}
+
+fn sign(key: &[u8], text: &str) -> Vec<u8> {
+    hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, key), text.as_bytes()).as_ref().to_vec()
 }
 
 fn hex(bytes: &[u8]) -> String {

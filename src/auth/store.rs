@@ -9,6 +9,9 @@ use super::{Secret, jks, pem};
 use crate::text::decode;
 use crate::transport::tls::Certificate;
 
+const CONVERT_KEY: &str = "convert it with openssl pkcs8 -topk8 -v2 aes-256-cbc -in OLD.key -out NEW.key";
+
+/// The certificates and private keys in one file or text.
 #[derive(Default)]
 pub struct Store {
     pub certificates: Vec<Certificate>,
@@ -21,45 +24,75 @@ pub struct Passwords<'a> {
     pub key: Option<&'a Secret>,
 }
 
+/// What the caller needs from a store.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Wanted {
+pub enum Contents {
     Certificates,
-    KeysToo,
+    CertificatesAndKeys,
 }
 
-pub(super) const WRONG_PASSWORD: &str = "does not open: its password is wrong or not set";
+/// Why a store cannot be opened. The message follows the file's name, and never cites its content.
+#[derive(Debug, thiserror::Error)]
+pub enum StoreError {
+    #[error("does not open: its password is wrong or not set")]
+    WrongPassword,
+    #[error("holds a key whose password is wrong or not set")]
+    WrongKeyPassword,
+    #[error("is not PEM, PKCS#12 or JKS")]
+    UnknownText,
+    #[error("is damaged, or is binary but not PKCS#12, JKS, a certificate or a plain key")]
+    UnknownBinary,
+    #[error("is a JCEKS store; convert it with keytool -importkeystore -deststoretype PKCS12")]
+    Jceks,
+    #[error("is a JKS store that is damaged or cut short")]
+    DamagedJks,
+    #[error("is PKCS#12 with an unsupported cipher; convert it with openssl pkcs12 -legacy -in FILE -out client.pem")]
+    UnsupportedCipher,
+    #[error("is PEM that is still in base64, as a Kubernetes Secret shows it; decode it first")]
+    EncodedPem,
+    #[error("has a PEM block that is cut short")]
+    TruncatedPem,
+    #[error("has a PEM block that is not base64")]
+    NotBase64,
+    #[error("has a certificate that is damaged")]
+    DamagedCertificate,
+    #[error("is a key in OpenSSL's legacy encryption; {CONVERT_KEY}")]
+    LegacyEncryption,
+    #[error("is an encrypted PKCS#8 key that is not in PBES2; {CONVERT_KEY}")]
+    NotPbes2,
+    #[error("holds a DSA, OpenSSH or other key that TLS cannot use here")]
+    UnsupportedKey,
+}
 
 impl Store {
-    /// The error follows the name of the file, and never cites its content.
-    pub fn open(bytes: &[u8], passwords: Passwords<'_>, wanted: Wanted) -> Result<Self, String> {
+    /// Opens JKS, PKCS#12, DER or PEM.
+    pub fn open(bytes: &[u8], passwords: Passwords<'_>, contents: Contents) -> Result<Self, StoreError> {
         let key_password = passwords.key.or(passwords.store);
         match bytes {
-            [0xfe, 0xed, 0xfe, 0xed, ..] => Ok(jks::open(bytes, passwords.store, key_password, wanted)?),
-            [0xce, 0xce, 0xce, 0xce, ..] => {
-                Err("is a JCEKS store; convert it with keytool -importkeystore -deststoretype PKCS12".to_owned())
-            }
+            [0xfe, 0xed, 0xfe, 0xed, ..] => jks::open(bytes, passwords.store, key_password, contents),
+            [0xce, 0xce, 0xce, 0xce, ..] => Err(StoreError::Jceks),
             [0x30, 0x80..=0x84, ..] | [0x30, _, 0x02, ..] => from_der(bytes, passwords),
-            _ => pem::open(&decode(bytes), key_password, wanted),
+            _ => pem::open(&decode(bytes), key_password, contents),
         }
     }
 }
 
-fn from_der(bytes: &[u8], passwords: Passwords<'_>) -> Result<Store, String> {
+fn from_der(bytes: &[u8], passwords: Passwords<'_>) -> Result<Store, StoreError> {
     if X509Certificate::from_der(bytes).is_ok() {
         return Ok(Store { certificates: vec![bytes.to_vec().into()], keys: Vec::new() });
     }
-    // Both begin with a version, which is 3 in PKCS#12 alone.
+    // PKCS#12 and a plain key both begin with a version, which is 3 in PKCS#12 alone.
     let is_pkcs12 = bytes.windows(3).take(7).any(|field| field == [0x02, 0x01, 0x03]);
     if !is_pkcs12 && let Ok(key) = PrivateKeyDer::try_from(bytes) {
         return Ok(Store { certificates: Vec::new(), keys: vec![key.clone_key()] });
     }
     let password = passwords.store.or(passwords.key).map_or("", Secret::expose);
     let archive = Pkcs12Archive::from_pkcs12(bytes, password).map_err(|error| match error {
-        Pkcs12Error::MacError(_) => WRONG_PASSWORD,
+        Pkcs12Error::MacError(_) => StoreError::WrongPassword,
         Pkcs12Error::UnsupportedEncryptionScheme | Pkcs12Error::UnsupportedMacAlgorithm => {
-            "is PKCS#12 with an unsupported cipher; convert it with openssl pkcs12 -legacy -in FILE -out client.pem"
+            StoreError::UnsupportedCipher
         }
-        _ => "is damaged, or is binary but not PKCS#12, JKS, a certificate or a plain key",
+        _ => StoreError::UnknownBinary,
     })?;
     Ok(Store {
         certificates: archive.certs.iter().map(|bag| bag.cert.as_der().to_vec().into()).collect(),

@@ -32,7 +32,7 @@ struct Cached {
 impl TokenCache {
     /// The cached token, or a new one. Connections that ask during a fetch share its result, a failure too.
     pub async fn get(&self, source: &TokenSource, timeouts: Timeouts) -> Result<Secret, ErrorKind> {
-        const MAX_LIFE: Duration = Duration::from_secs(24 * 3600);
+        const MAX_LIFETIME: Duration = Duration::from_secs(24 * 3600);
         let asked = Instant::now();
         let mut latest = self.0.lock().await;
         if let Some(cached) = &*latest
@@ -41,11 +41,11 @@ impl TokenCache {
         {
             return cached.result.clone();
         }
-        let (result, life) = match source.fetch(timeouts).await {
-            Ok((token, life)) => (Ok(token), life.min(MAX_LIFE)),
+        let (result, lifetime) = match source.fetch(timeouts).await {
+            Ok(token) => (Ok(token.secret), token.lifetime.min(MAX_LIFETIME)),
             Err(error) => (Err(error), Duration::ZERO),
         };
-        let valid_until = Instant::now() + life * 4 / 5;
+        let valid_until = Instant::now() + lifetime * 4 / 5;
         *latest = Some(Cached { source: source.clone(), result: result.clone(), valid_until });
         result
     }
@@ -59,12 +59,11 @@ impl TokenCache {
 }
 
 impl TokenSource {
-    /// A token, and how long it lives.
-    async fn fetch(&self, timeouts: Timeouts) -> Result<(Secret, Duration), ErrorKind> {
+    async fn fetch(&self, timeouts: Timeouts) -> Result<Token, ErrorKind> {
         match self {
             Self::File(path) => match token_in_file(timeouts.read_text(path.clone()).await) {
-                Ok(token) => Ok((token, Duration::ZERO)),
-                Err(error) => Err(no_token(format!("it {error}")).at_token_service(path.display())),
+                Ok(secret) => Ok(Token { secret, lifetime: Duration::ZERO }),
+                Err(error) => Err(TokenError::TokenFile(error).at(path.display())),
             },
             Self::Oidc(oidc) => oidc.fetch(timeouts).await,
             Self::Aws(aws) => aws.fetch(timeouts).await,
@@ -85,10 +84,55 @@ pub fn token_in_file(text: Result<String, FileError>) -> Result<Secret, TokenFil
     as_token(text?.trim()).ok_or(TokenFileError::NotOneToken)
 }
 
+/// Returns `text` as a token. `None` unless it is one word of printable ASCII.
 pub(super) fn as_token(text: &str) -> Option<Secret> {
-    (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic())).then(|| Secret::new(text))
+    let is_token = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic());
+    is_token.then(|| Secret::new(text))
 }
 
-pub(super) fn no_token(why: impl Into<String>) -> ErrorKind {
-    ErrorKind::Login(AuthError::NoToken(why.into()))
+/// A new token, and how long it may be used.
+pub(super) struct Token {
+    pub secret: Secret,
+    pub lifetime: Duration,
+}
+
+/// Why a source gave no token. The message follows the source's name.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum TokenError {
+    #[error("it {0}")]
+    TokenFile(TokenFileError),
+    #[error("its URL is not valid")]
+    InvalidUrl,
+    #[error("it answered HTTP {status}{}", if code.is_empty() { String::new() } else { format!(" {code}") })]
+    Status { status: u16, code: String },
+    #[error("its answer has no access_token")]
+    NoAccessToken,
+    #[error("no variable, web identity, profile, container or instance gives credentials")]
+    NoAwsSource,
+    #[error("its answer holds no credentials")]
+    NoCredentials,
+    #[error("its files cannot be parsed")]
+    MalformedProfile,
+    #[error("it uses {key}, which is not supported")]
+    UnsupportedProfile { key: &'static str },
+    #[error("the named profile has no keys")]
+    ProfileWithoutKeys,
+    #[error("{path} {error}")]
+    AwsFile { path: String, error: FileError },
+    /// Holds reqsign's own message.
+    #[error("{0}")]
+    Provider(String),
+}
+
+impl TokenError {
+    /// The error, under the name of the service or file that was asked.
+    pub fn at(self, source: impl std::fmt::Display) -> ErrorKind {
+        ErrorKind::from(self).at_token_service(source)
+    }
+}
+
+impl From<TokenError> for ErrorKind {
+    fn from(error: TokenError) -> Self {
+        Self::Login(AuthError::NoToken(error.to_string()))
+    }
 }

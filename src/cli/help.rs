@@ -1,7 +1,7 @@
 //! The text of `--help` and `--version`.
 
 use crate::config::VARIABLES;
-use crate::config::client::{PROPERTIES, variable_of};
+use crate::config::client::{Section, variable_of};
 use crate::contract::key_names;
 
 pub const VERSION: &str = concat!(env!("CARGO_PKG_NAME"), " ", env!("CARGO_PKG_VERSION"), "\n");
@@ -47,10 +47,10 @@ pub fn text() -> String {
         text += &format!("  {}{default}\n      {}\n", variable.name, variable.meaning.replace('`', ""));
     }
     text += CONNECTION;
-    for (purpose, names) in PROPERTIES {
-        let variables: Vec<_> = names.iter().map(|name| variable_of(name)).collect();
+    for section in Section::ALL {
+        let variables: Vec<_> = section.property_names().map(variable_of).collect();
         let rows: Vec<_> = variables.chunks(3).map(|row| row.join(" ")).collect();
-        text += &format!("  {purpose:9} {}\n", rows.join("\n            "));
+        text += &format!("  {:9} {}\n", section.title(), rows.join("\n            "));
     }
     text + EXIT_CODES
 }

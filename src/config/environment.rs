@@ -5,10 +5,15 @@ use std::ffi::OsString;
 
 use crate::model::{InputErrors, Location};
 
+#[derive(Debug, thiserror::Error)]
+#[error("is not valid UTF-8")]
+struct NotUtf8;
+
+/// A snapshot of the variables.
 pub struct Environment(BTreeMap<String, OsString>);
 
 impl Environment {
-    /// A name that is not UTF-8 is none of ours.
+    /// Keeps the variables whose names are UTF-8. The gate reads no others.
     pub fn new(variables: impl Iterator<Item = (OsString, OsString)>) -> Self {
         Self(variables.filter_map(|(name, value)| Some((name.into_string().ok()?, value))).collect())
     }
@@ -17,13 +22,13 @@ impl Environment {
         self.0.keys().map(String::as_str)
     }
 
-    /// The exact value, even if empty.
+    /// The exact value, even if empty. `None` if it is unset, or if it is not UTF-8, which is recorded as an error.
     pub fn exact(&self, name: &str, errors: &mut InputErrors) -> Option<&str> {
-        let value = self.0.get(name)?.to_str().ok_or_else(|| "is not valid UTF-8".to_owned());
+        let value = self.0.get(name)?.to_str().ok_or(NotUtf8);
         errors.take(&Location::new(name), value)
     }
 
-    /// A variable that belongs to the platform, and so is never a mistake of ours.
+    /// The value of a variable that the platform owns. `None`, and no error, if it is unset, empty or not UTF-8.
     pub fn ambient(&self, name: &str) -> Option<&str> {
         self.0.get(name)?.to_str().filter(|value| !value.is_empty())
     }

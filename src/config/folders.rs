@@ -29,9 +29,8 @@ pub fn files_of(path: &Path) -> Result<Vec<PathBuf>, FolderError> {
     let mut files = Vec::new();
     let mut seen = HashSet::new();
     let walk = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter();
-    for (count, entry) in
-        walk.filter_entry(|entry| entry.depth() == 0 || !is_passed_over(entry.file_name())).enumerate()
-    {
+    let entries = walk.filter_entry(|entry| entry.depth() == 0 || !is_ignored(entry.file_name()));
+    for (count, entry) in entries.enumerate() {
         if count > MAX_ENTRIES {
             return Err(FolderError::TooManyFiles(path.to_owned()));
         }
@@ -41,7 +40,7 @@ pub fn files_of(path: &Path) -> Result<Vec<PathBuf>, FolderError> {
             Err(error) => {
                 let path = error.path().unwrap_or(path).to_owned();
                 // An editor's lock is a link that leads nowhere.
-                if path.file_name().is_some_and(is_passed_over) {
+                if path.file_name().is_some_and(is_ignored) {
                     continue;
                 }
                 // Only a link back to a folder above has no I/O error, and that folder is being read already.
@@ -57,23 +56,27 @@ pub fn files_of(path: &Path) -> Result<Vec<PathBuf>, FolderError> {
     Ok(files)
 }
 
-/// Kubernetes keeps a mount's real files under names that begin with `..`. The rest is what stands beside manifests in a repository.
-fn is_passed_over(name: &OsStr) -> bool {
+/// Whether a file or folder with this name is left out of the contract.
+fn is_ignored(name: &OsStr) -> bool {
     let name = name.to_string_lossy();
     let (stem, extension) = name.rsplit_once('.').unwrap_or((&name, ""));
     let is_hidden = name.starts_with('.') && !CONTRACT_EXTENSIONS.contains(&extension);
-    is_hidden
-        || ["..", "._", ".#"].iter().any(|start| name.starts_with(start))
-        || name.ends_with('~')
-        || extension == "md"
-        || ["README", "LICENSE", "NOTICE", "OWNERS", "CODEOWNERS"].contains(&stem) && ["", "txt"].contains(&extension)
+    // Kubernetes keeps a mount's real files under such names.
+    let is_mount_internal = name.starts_with("..");
+    let is_tool_leftover = name.starts_with("._") || name.starts_with(".#") || name.ends_with('~');
+    let has_document_name = ["README", "LICENSE", "NOTICE", "OWNERS", "CODEOWNERS"].contains(&stem);
+    let is_document = extension == "md" || (has_document_name && ["", "txt"].contains(&extension));
+    is_hidden || is_mount_internal || is_tool_leftover || is_document
 }
 
-/// By its name. Read as a contract, its words would be printed as topics or cited in errors.
+/// Whether the file's name suggests credentials. Read as a contract, its words would be printed or cited in errors.
 pub fn looks_secret(file: &Path) -> bool {
     let name = file.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
     let extension = name.rsplit('.').next().unwrap_or_default();
-    ["properties", "pem", "key", "env"].contains(&extension)
-        || !CONTRACT_EXTENSIONS.contains(&extension)
-            && ["password", "secret", "token", "jaas"].iter().any(|word| name.contains(word))
+    if CONTRACT_EXTENSIONS.contains(&extension) {
+        return false;
+    }
+    let has_secret_extension = ["properties", "pem", "key", "env"].contains(&extension);
+    let has_secret_word = ["password", "secret", "token", "jaas"].iter().any(|word| name.contains(word));
+    has_secret_extension || has_secret_word
 }

@@ -1,8 +1,10 @@
 //! The values of the gate's own variables that are more than one scalar.
 
+use std::net::{Ipv4Addr, SocketAddr};
+
 use tracing::level_filters::LevelFilter;
 
-use super::scalar;
+use super::scalar::{self, DurationError, WordError};
 use crate::check::{Code, WarnOnly};
 use crate::config::Listen;
 use crate::contract::Key;
@@ -10,59 +12,88 @@ use crate::gate::Timeout;
 use crate::model::Mode;
 use crate::text::cited;
 
-pub fn mode(text: &str) -> Result<Mode, String> {
+const USE_OPTIONAL: &str = "To pass without a topic, give it optional=true in the contract";
+
+#[derive(Debug, thiserror::Error)]
+pub enum ModeError {
+    #[error(
+        "`ci` has two readings: a smoke step against a real cluster wants `prod`, and a throwaway \
+         cluster whose topics should be created wants `dev`"
+    )]
+    Ci,
+    #[error(transparent)]
+    Unknown(#[from] WordError),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{0}. `once` and `forever` are allowed too")]
+pub struct TimeoutError(DurationError);
+
+#[derive(Debug, thiserror::Error)]
+pub enum WarnOnlyError {
+    #[error("{} is never a finding. {USE_OPTIONAL}", cited(.0))]
+    Optional(String),
+    #[error("`missing` is an unknown key here. {USE_OPTIONAL}")]
+    Missing,
+    #[error("{0}. The codes no-leader, leader-unreachable and below-min-isr are allowed too")]
+    Unknown(Box<dyn std::error::Error>),
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("{} is not a port, with or without an IP address: :9466, 127.0.0.1:9466, [::1]:9466", cited(.0))]
+pub struct ListenError(String);
+
+pub fn mode(text: &str) -> Result<Mode, ModeError> {
     if text.eq_ignore_ascii_case("ci") {
-        return Err("`ci` has two readings: a smoke step against a real cluster wants `prod`, and a throwaway \
-                    cluster whose topics should be created wants `dev`"
-            .to_owned());
+        return Err(ModeError::Ci);
     }
-    scalar::word(
-        text,
-        &[
-            ("prod", Mode::Prod),
-            ("production", Mode::Prod),
-            ("dry-run", Mode::DryRun),
-            ("dev", Mode::Dev),
-            ("development", Mode::Dev),
-        ],
-    )
+    let modes = [
+        ("prod", Mode::Prod),
+        ("production", Mode::Prod),
+        ("dry-run", Mode::DryRun),
+        ("dev", Mode::Dev),
+        ("development", Mode::Dev),
+    ];
+    Ok(scalar::word(text, &modes)?)
 }
 
-pub fn timeout(text: &str) -> Result<Timeout, String> {
-    scalar::word(text, &[("once", Timeout::Once), ("forever", Timeout::Forever)]).or_else(|_| {
-        let duration = scalar::positive_duration(text);
-        duration.map(Timeout::Within).map_err(|why| format!("{why}. `once` and `forever` are allowed too"))
-    })
+pub fn timeout(text: &str) -> Result<Timeout, TimeoutError> {
+    if let Ok(timeout) = scalar::choice(text, &[("once", Timeout::Once), ("forever", Timeout::Forever)]) {
+        return Ok(timeout);
+    }
+    scalar::positive_duration(text).map(Timeout::Within).map_err(TimeoutError)
 }
 
-pub fn warn_only(text: &str) -> Result<WarnOnly, String> {
-    const OPTIONAL: &str = "To pass without a topic, give it optional=true in the contract";
+pub fn warn_only(text: &str) -> Result<WarnOnly, WarnOnlyError> {
     let codes = [Code::NoLeader, Code::LeaderUnreachable, Code::BelowMinIsr].map(|code| (code.name(), code));
-    scalar::word(text, &codes).map(WarnOnly::Code).or_else(|_| match Key::parse(text) {
-        Ok(Key::Optional) => Err(format!("{} is never a finding. {OPTIONAL}", cited(text))),
+    if let Ok(code) = scalar::choice(text, &codes) {
+        return Ok(WarnOnly::Code(code));
+    }
+    match Key::parse(text) {
+        Ok(Key::Optional) => Err(WarnOnlyError::Optional(text.to_owned())),
         Ok(key) => Ok(WarnOnly::Key(key)),
-        Err(_) if text.eq_ignore_ascii_case("missing") => Err(format!("`missing` is an unknown key here. {OPTIONAL}")),
-        Err(why) => Err(format!("{why}. The codes no-leader, leader-unreachable and below-min-isr are allowed too")),
-    })
-}
-
-pub fn listen(text: &str) -> Result<Listen, String> {
-    let (host, port) = text.rsplit_once(':').unwrap_or(("", text));
-    let host = match host {
-        "" => Some(None),
-        "localhost" => Some(Some([127, 0, 0, 1].into())),
-        _ => format!("{host}:1").parse::<std::net::SocketAddr>().ok().map(|address| Some(address.ip())),
-    };
-    match (host, port.parse()) {
-        (Some(host), Ok(port @ 1..)) => Ok(Listen { host, port }),
-        _ => Err(format!(
-            "{} is not a port, with or without an IP address: :9466, 127.0.0.1:9466, [::1]:9466",
-            cited(text)
-        )),
+        Err(_) if text.eq_ignore_ascii_case("missing") => Err(WarnOnlyError::Missing),
+        Err(error) => Err(WarnOnlyError::Unknown(error.into())),
     }
 }
 
-pub fn log_level(text: &str) -> Result<LevelFilter, String> {
+pub fn listen(text: &str) -> Result<Listen, ListenError> {
+    let invalid = || ListenError(text.to_owned());
+    let (host, port) = text.rsplit_once(':').unwrap_or(("", text));
+    let Ok(port @ 1..) = port.parse() else { return Err(invalid()) };
+    let host = match host {
+        "" => None,
+        "localhost" => Some(Ipv4Addr::LOCALHOST.into()),
+        _ => {
+            // Only a socket address is parsed with brackets round IPv6.
+            let address: SocketAddr = format!("{host}:{port}").parse().map_err(|_| invalid())?;
+            Some(address.ip())
+        }
+    };
+    Ok(Listen { host, port })
+}
+
+pub fn log_level(text: &str) -> Result<LevelFilter, WordError> {
     let levels = [
         ("off", LevelFilter::OFF),
         ("error", LevelFilter::ERROR),

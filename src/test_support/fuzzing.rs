@@ -1,6 +1,8 @@
 //! Each parser behind one call on raw bytes, for the fuzz targets and the property tests. None may panic.
 
-use crate::auth::{Passwords, Secret, Store, Wanted};
+use std::path::Path;
+
+use crate::auth::{Contents, Passwords, Secret, Store};
 use crate::check::{Rules, check};
 use crate::config::{addresses, client};
 use crate::contract::{Contract, Topic};
@@ -13,14 +15,14 @@ use crate::report::{CommandResult, Listing, Outcome, Reconciliation, Topics};
 use crate::text::decode;
 use crate::{kafka, plan, report};
 
-/// What is accepted must also print as text that reads back the same.
+/// Reads a contract. What is accepted must also print as text that reads back the same.
 pub fn contract(bytes: &[u8]) {
     let read = |text: &str, medium| {
         let mut errors = InputErrors::default();
         let mut builder = ContractBuilder::new(&mut errors);
         builder.add(text, &Location::new(""), medium);
         let printed: String = builder.finish().topics.iter().map(|topic| format!("{topic}\n")).collect();
-        (errors.count() == 0).then_some(printed)
+        errors.into_result(printed).ok()
     };
     let text = decode(bytes);
     for printed in [Medium::File, Medium::Variable].into_iter().filter_map(|medium| read(&text, medium)) {
@@ -47,7 +49,9 @@ pub fn reply(bytes: &[u8]) {
 }
 
 pub fn properties(bytes: &[u8]) {
-    client::properties::parse(&decode(bytes)).for_each(drop);
+    if let Ok(text) = client::properties::decode(Path::new("client.properties"), bytes) {
+        client::properties::parse(&text).for_each(drop);
+    }
 }
 
 pub fn jaas(bytes: &[u8]) {
@@ -63,15 +67,19 @@ pub fn scram(bytes: &[u8]) {
         // Kept, so that inputs with one salt share its slow hashing.
         static SCRAM: Scram = Scram::new(ScramHash::Sha256, "user".to_owned(), Secret::new("password"));
     }
-    let (challenge, closing) =
-        bytes.split_at(bytes.iter().position(|byte| *byte == b'\n').map_or(bytes.len(), |at| at + 1));
-    if let Ok((_, expectation)) = SCRAM.with(|scram| scram.answer(&scram.open("n"), challenge.trim_ascii_end())) {
-        assert!(expectation.check(closing).is_err());
+    let first_line_length = bytes.iter().position(|byte| *byte == b'\n').map_or(bytes.len(), |at| at + 1);
+    let (challenge, server_final) = bytes.split_at(first_line_length);
+    if let Ok((_, server_proof)) = SCRAM.with(|scram| scram.answer(&scram.open("n"), challenge.trim_ascii_end())) {
+        assert!(server_proof.check(server_final).is_err());
     }
 }
 
 pub fn store(bytes: &[u8]) {
-    let _ = Store::open(bytes, Passwords { store: None, key: Some(&Secret::new("password")) }, Wanted::KeysToo);
+    let _ = Store::open(
+        bytes,
+        Passwords { store: None, key: Some(&Secret::new("password")) },
+        Contents::CertificatesAndKeys,
+    );
 }
 
 #[cfg(test)]
@@ -83,7 +91,7 @@ mod tests {
     use crate::test_support::seeded;
 
     /// Pieces of the parser's own syntax, and now and then any byte or character.
-    fn soup(pieces: &'static str) -> impl Strategy<Value = Vec<u8>> {
+    fn random_input(pieces: &'static str) -> impl Strategy<Value = Vec<u8>> {
         let piece = prop_oneof![
             12 => select(pieces.split('|').collect::<Vec<_>>()).prop_map(|piece| piece.as_bytes().to_vec()),
             1 => any::<char>().prop_map(|c| c.to_string().into_bytes()),
@@ -107,16 +115,16 @@ mod tests {
             (scram, "r=n|x|,s=|AAAA|,i=|4096|\n|v=|,|="),
             (store, "-----BEGIN |CERTIFICATE|ENCRYPTED PRIVATE KEY|-----|-----END |MAA=|\\n|0|\x02\x01\x03"),
         ] {
-            seeded::check(2000, soup(pieces), |bytes| parser(&bytes));
+            seeded::check(2000, random_input(pieces), |bytes| parser(&bytes));
         }
         seeded::check(
             4000,
-            (any::<[u8; 2]>(), soup("\0|\0\0|\0\0\0\0|\x01|\x02|\0\0\0\x01|\x7f|a")),
+            (any::<[u8; 2]>(), random_input("\0|\0\0|\0\0\0\0|\x01|\x02|\0\0\0\x01|\x7f|a")),
             |(request, body)| {
                 reply(&[&request, &body[..]].concat());
             },
         );
-        seeded::check(2000, soup("\0\0\0\x01|\0\0\0\x02|\0\0|\0\0\0\0\0\0\0\0"), |bytes| {
+        seeded::check(2000, random_input("\0\0\0\x01|\0\0\0\x02|\0\0|\0\0\0\0\0\0\0\0"), |bytes| {
             store(&[b"\xfe\xed\xfe\xed", &bytes[..], &[0; 20]].concat());
         });
     }

@@ -19,18 +19,20 @@ pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
 
-/// Resolves the name afresh and tries all its addresses side by side: `localhost` is often two, and
-/// the server listens on one. The first to get through `greet` wins, since one may accept and do no more.
+/// Resolves the name and connects to all its addresses at once. The first to complete `handshake` wins.
+///
+/// `localhost` is often two addresses of which the server listens on one, and an address may accept but never answer.
 pub async fn connect<T, F: Future<Output = Result<T, ErrorKind>>>(
     address: &Address,
     timeouts: Timeouts,
-    greet: impl Fn(TcpStream) -> F,
+    handshake: impl Fn(TcpStream) -> F,
 ) -> Result<T, ErrorKind> {
     const MAX_ADDRESSES: usize = 16;
-    /// Spares the others a handshake when the first to accept is well.
+    /// How long the others wait after the first has accepted, which usually spares them a handshake.
     const HEAD_START: Duration = Duration::from_millis(200);
     let sockets = timeouts.bound(Step::Lookup, resolve(address)).await?;
-    let (one_has_accepted, greet) = (&AtomicBool::new(false), &greet);
+    let one_has_accepted = &AtomicBool::new(false);
+    let handshake = &handshake;
     let mut attempts = FuturesUnordered::new();
     for socket in sockets.into_iter().take(MAX_ADDRESSES) {
         attempts.push(async move {
@@ -39,17 +41,17 @@ pub async fn connect<T, F: Future<Output = Result<T, ErrorKind>>>(
             if one_has_accepted.swap(true, Ordering::Relaxed) {
                 tokio::time::sleep(HEAD_START).await;
             }
-            greet(stream).await
+            handshake(stream).await
         });
     }
     let mut errors = Vec::new();
     while let Some(attempt) = attempts.next().await {
         match attempt {
-            Ok(greeted) => return Ok(greeted),
+            Ok(connection) => return Ok(connection),
             Err(kind) => errors.push(kind),
         }
     }
-    // The address that got furthest says most.
+    // An error from after the connection was accepted tells more than a failure to connect.
     let furthest = errors
         .into_iter()
         .min_by_key(|kind| matches!(kind, ErrorKind::Connect(_) | ErrorKind::TimedOut(Step::Connect, _)));
@@ -60,8 +62,8 @@ async fn resolve(Address { host, port }: &Address) -> Result<Vec<SocketAddr>, Er
     if let Ok(ip) = host.parse::<IpAddr>() {
         return Ok(vec![SocketAddr::new(ip, *port)]);
     }
-    match lookup_host((host.as_str(), *port)).await.map(Vec::from_iter) {
-        Ok(sockets) => Ok(sockets),
+    match lookup_host((host.as_str(), *port)).await {
+        Ok(sockets) => Ok(sockets.collect()),
         Err(error) => Err(ErrorKind::Lookup(os_message(&error).replace("failed to lookup address information: ", ""))),
     }
 }

@@ -1,100 +1,151 @@
 //! A JAAS line: `Module required key="value" ...;`. An error never cites it, since it holds a password.
 
+use std::str::Chars;
+
+const QUOTES: [char; 2] = ['"', '\''];
+const CONTROL_FLAGS: [&str; 4] = ["required", "requisite", "sufficient", "optional"];
+const MAX_OPTIONS: usize = 100;
+
+/// A login module and its options.
 #[derive(Debug, PartialEq)]
 pub struct Jaas {
     pub module: String,
+    /// Keys and values, in order.
     pub options: Vec<(String, String)>,
 }
 
-const QUOTES: [char; 2] = ['"', '\''];
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum JaasError {
+    #[error("must begin with a login module and `required`")]
+    NoModule,
+    #[error("has an option that is not key=\"value\"; a quote inside a value needs a backslash")]
+    MalformedOption,
+    #[error("is past the limit of {MAX_OPTIONS} options")]
+    TooManyOptions,
+    #[error("goes on after its `;`; a client takes one login module, and values go in quotes")]
+    TrailingText,
+    #[error("has a value that needs plain quotes round it")]
+    UnquotedValue,
+    #[error("has a quote that is not closed")]
+    UnclosedQuote,
+}
 
-pub fn parse(text: &str) -> Result<Jaas, &'static str> {
+pub fn parse(text: &str) -> Result<Jaas, JaasError> {
     let text = text.trim();
     let unquoted = QUOTES.iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote));
-    let mut scanner = Scanner(unquoted.unwrap_or(text));
-    let (module, flag) = (scanner.word("=;"), scanner.word("=;"));
-    if !["required", "requisite", "sufficient", "optional"].iter().any(|known| known.eq_ignore_ascii_case(flag)) {
-        return Err("must begin with a login module and `required`");
+    let mut scanner = Scanner { rest: unquoted.unwrap_or(text) };
+    let module = scanner.word("=;");
+    let flag = scanner.word("=;");
+    if !CONTROL_FLAGS.iter().any(|known| known.eq_ignore_ascii_case(flag)) {
+        return Err(JaasError::NoModule);
     }
     let mut options = Vec::new();
     while !scanner.is_done() && !scanner.eat(';') {
         let key = scanner.word("=;");
         if key.is_empty() || !scanner.eat('=') {
-            return Err("has an option that is not key=\"value\"; a quote inside a value needs a backslash");
+            return Err(JaasError::MalformedOption);
         }
         options.push((key.to_owned(), scanner.value()?));
-        if options.len() > 100 {
-            return Err("is past the limit of 100 options");
+        if options.len() > MAX_OPTIONS {
+            return Err(JaasError::TooManyOptions);
         }
     }
     if !scanner.is_done() {
-        return Err("goes on after its `;`; a client takes one login module, and values go in quotes");
+        return Err(JaasError::TrailingText);
     }
     Ok(Jaas { module: module.to_owned(), options })
 }
 
-struct Scanner<'a>(&'a str);
+struct Scanner<'a> {
+    rest: &'a str,
+}
 
 impl<'a> Scanner<'a> {
     fn skip_space_and_comments(&mut self) {
         loop {
-            self.0 = self.0.trim_start();
-            let Some((_, end)) = [("//", "\n"), ("/*", "*/")].into_iter().find(|(start, _)| self.0.starts_with(start))
-            else {
+            self.rest = self.rest.trim_start();
+            let comment_and_rest = if let Some(comment) = self.rest.strip_prefix("//") {
+                comment.split_once('\n')
+            } else if let Some(comment) = self.rest.strip_prefix("/*") {
+                comment.split_once("*/")
+            } else {
                 return;
             };
-            self.0 = self.0[2..].split_once(end).map_or("", |(_, rest)| rest);
+            self.rest = comment_and_rest.map_or("", |(_, rest)| rest);
         }
     }
 
     fn is_done(&mut self) -> bool {
         self.skip_space_and_comments();
-        self.0.is_empty()
+        self.rest.is_empty()
     }
 
-    fn eat(&mut self, mark: char) -> bool {
+    /// Skips `expected` if it comes next, and returns whether it did.
+    fn eat(&mut self, expected: char) -> bool {
         self.skip_space_and_comments();
-        self.0.strip_prefix(mark).map(|rest| self.0 = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(expected) else { return false };
+        self.rest = rest;
+        true
     }
 
-    fn word(&mut self, ends: &str) -> &'a str {
+    /// Reads up to white space or one of `delimiters`.
+    fn word(&mut self, delimiters: &str) -> &'a str {
         self.skip_space_and_comments();
-        let end = self.0.find(|c: char| c.is_whitespace() || ends.contains(c)).unwrap_or(self.0.len());
-        let word;
-        (word, self.0) = self.0.split_at(end);
+        let end = self.rest.find(|c: char| c.is_whitespace() || delimiters.contains(c));
+        let (word, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        self.rest = rest;
         word
     }
 
-    /// With the escapes of Java's `StreamTokenizer`, which is what Kafka reads the line with.
-    fn value(&mut self) -> Result<String, &'static str> {
-        const UNCLOSED: &str = "has a quote that is not closed";
-        let Some(quote) = QUOTES.into_iter().find(|quote| self.eat(*quote)) else {
-            return match self.word(";") {
-                word if word.is_empty() || word.contains(['"', '\'', '\\', '=']) => {
-                    Err("has a value that needs plain quotes round it")
-                }
-                word => Ok(word.to_owned()),
-            };
-        };
-        let (mut value, mut rest) = (String::new(), self.0.chars());
-        loop {
-            value.push(match rest.next().ok_or(UNCLOSED)? {
-                c if c == quote => break,
-                '\\' => escaped(&mut rest).ok_or(UNCLOSED)?,
-                c => c,
-            });
+    fn value(&mut self) -> Result<String, JaasError> {
+        for quote in QUOTES {
+            if self.eat(quote) {
+                return self.quoted_value(quote);
+            }
         }
-        self.0 = rest.as_str();
+        let word = self.word(";");
+        if word.is_empty() || word.contains(['"', '\'', '\\', '=']) {
+            return Err(JaasError::UnquotedValue);
+        }
+        Ok(word.to_owned())
+    }
+
+    /// Reads up to and including the closing `quote`.
+    fn quoted_value(&mut self, quote: char) -> Result<String, JaasError> {
+        let mut value = String::new();
+        let mut rest = self.rest.chars();
+        loop {
+            match rest.next().ok_or(JaasError::UnclosedQuote)? {
+                c if c == quote => break,
+                '\\' => value.push(unescape(&mut rest).ok_or(JaasError::UnclosedQuote)?),
+                c => value.push(c),
+            }
+        }
+        self.rest = rest.as_str();
         Ok(value)
     }
 }
 
-fn escaped(rest: &mut std::str::Chars<'_>) -> Option<char> {
-    let first = rest.next()?;
-    let Some(mut code) = first.to_digit(8) else {
-        return Some("abtnvfr".find(first).map_or(first, |at| char::from(7 + at as u8)));
-    };
-    for _ in 0..if first <= '3' { 2 } else { 1 } {
+/// Reads what follows a backslash, as Java's `StreamTokenizer` does for Kafka. `None` at the end of the text.
+fn unescape(rest: &mut Chars<'_>) -> Option<char> {
+    match rest.next()? {
+        'a' => Some('\x07'),
+        'b' => Some('\x08'),
+        't' => Some('\t'),
+        'n' => Some('\n'),
+        'v' => Some('\x0b'),
+        'f' => Some('\x0c'),
+        'r' => Some('\r'),
+        first @ '0'..='7' => octal(first, rest),
+        other => Some(other),
+    }
+}
+
+/// Reads an octal escape, from `\0` to `\377`.
+fn octal(first: char, rest: &mut Chars<'_>) -> Option<char> {
+    let mut code = first.to_digit(8)?;
+    let more_digits = if first <= '3' { 2 } else { 1 };
+    for _ in 0..more_digits {
         let Some(digit) = rest.clone().next().and_then(|c| c.to_digit(8)) else { break };
         code = code * 8 + digit;
         rest.next();
@@ -118,7 +169,7 @@ mod tests {
     }
 
     #[test]
-    fn doubtful_lines_are_refused() {
+    fn doubtful_lines_are_rejected() {
         for line in [
             "",
             "M",

@@ -1,23 +1,46 @@
-//! The `sasl.*` properties. What the gate cannot do is refused, since ignoring it would test another principal.
+//! The `sasl.*` properties. What the gate cannot do is rejected, since ignoring it would test another principal.
 
-use super::lookup::Lookup;
+use super::lookup::{Lookup, Parsed, Purpose};
+use super::table::{self, Property};
+use super::value::Value;
 use super::{jaas, token};
-use crate::auth::Secret;
-use crate::config::scalar;
+use crate::config::scalar::{self, ChoiceError};
 use crate::kafka::{Credentials, Password, ScramHash};
 use crate::model::Address;
 use crate::text::cited;
 use crate::transport::tls::Certificate;
 
-pub const MECHANISM: [&str; 2] = ["sasl.mechanism", "sasl.mechanisms"];
-pub const CREDENTIALS: [&str; 6] = [
-    "sasl.username",
-    "sasl.password",
-    "sasl.jaas.config",
-    "sasl.oauthbearer.token.endpoint.url",
-    "sasl.oauthbearer.client.secret",
-    "sasl.oauthbearer.client.credentials.client.secret",
+/// The properties that show that the application logs in.
+pub const CREDENTIALS: [&Property; 5] =
+    [table::USERNAME, table::PASSWORD, table::JAAS_CONFIG, table::TOKEN_URL, table::OAUTH_CLIENT_SECRET];
+
+const CLASS_PROPERTIES: [&Property; 4] =
+    [table::LOGIN_CALLBACK_CLASS, table::CLIENT_CALLBACK_CLASS, table::LOGIN_CLASS, table::JWT_RETRIEVER_CLASS];
+/// The Java classes whose work the gate does itself.
+const OAUTH_CLASSES: [&str; 5] = [
+    "OAuthBearerLoginCallbackHandler",
+    "JaasClientOauthLoginCallbackHandler",
+    "DefaultJwtRetriever",
+    "ClientCredentialsJwtRetriever",
+    "FileJwtRetriever",
 ];
+const IAM_CLASSES: [&str; 2] = ["IAMClientCallbackHandler", "IAMOAuthBearerLoginCallbackHandler"];
+
+#[derive(Debug, thiserror::Error)]
+enum LoginError {
+    #[error(transparent)]
+    UnknownMechanism(#[from] ChoiceError),
+    #[error("asks for GSSAPI (Kerberos), which is not supported")]
+    Kerberos,
+    #[error("{cited_class} is not supported: the gate cannot run a Java class")]
+    JavaClass { cited_class: String },
+    #[error("has a login module that is not supported, or is not the one for sasl.mechanism")]
+    WrongModule,
+    #[error("the option {} is not supported", cited(.0))]
+    UnsupportedOption(String),
+    #[error("has an option that is not supported; check its spelling and the quotes")]
+    UnknownOption,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mechanism {
@@ -27,102 +50,101 @@ enum Mechanism {
     Iam,
 }
 
-const MECHANISMS: [(&str, Mechanism); 5] = [
-    ("PLAIN", Mechanism::Plain),
-    ("SCRAM-SHA-256", Mechanism::Scram(ScramHash::Sha256)),
-    ("SCRAM-SHA-512", Mechanism::Scram(ScramHash::Sha512)),
-    ("OAUTHBEARER", Mechanism::OAuth),
-    ("AWS_MSK_IAM", Mechanism::Iam),
-];
-const NO_KERBEROS: &str = "asks for GSSAPI (Kerberos), which is not supported";
-
-pub fn login(lookup: &mut Lookup<'_>, bootstrap: &[Address], trusted: Vec<Certificate>) -> Option<Credentials> {
-    let before = lookup.errors.count();
-    let mechanism = mechanism(lookup);
-    if mechanism.is_none() && lookup.errors.count() == before {
-        lookup.lacks("sasl.mechanism", "Kafka's default is GSSAPI (Kerberos), which is not supported");
-    }
-    let mechanism = mechanism?;
-    add_jaas_options(lookup, mechanism)?;
-    let (user, password) = match mechanism {
-        Mechanism::OAuth => return token::oauth(lookup, trusted),
-        Mechanism::Iam => return token::iam(lookup, bootstrap),
-        _ => {
-            const WHY: &str = "this mechanism needs it, here or in sasl.jaas.config";
-            (
-                lookup.required(&["sasl.username", "jaas:username"], WHY),
-                lookup.required(&["sasl.password", "jaas:password"], WHY),
-            )
+impl Mechanism {
+    fn parse(text: &str) -> Result<Self, LoginError> {
+        if text.eq_ignore_ascii_case("GSSAPI") {
+            return Err(LoginError::Kerberos);
         }
-    };
-    let (user, password) = (user?, password?);
-    let slip = password.slip().or(user.slip());
-    let password = Password { user: user.exact().to_owned(), secret: Secret::new(password.exact()), slip };
-    match mechanism {
-        Mechanism::Scram(hash) => Some(Credentials::Scram(hash, password)),
-        _ => Some(Credentials::Plain(password)),
+        let names = [
+            ("PLAIN", Self::Plain),
+            ("SCRAM-SHA-256", Self::Scram(ScramHash::Sha256)),
+            ("SCRAM-SHA-512", Self::Scram(ScramHash::Sha512)),
+            ("OAUTHBEARER", Self::OAuth),
+            ("AWS_MSK_IAM", Self::Iam),
+        ];
+        Ok(scalar::choice(text, &names)?)
+    }
+
+    fn check_login_module(self, module: &str) -> Result<(), LoginError> {
+        match (self, simple_name(module)) {
+            (Self::Plain | Self::Scram(_), "PlainLoginModule" | "ScramLoginModule")
+            | (Self::OAuth, "OAuthBearerLoginModule")
+            | (Self::Iam, "IAMLoginModule" | "OAuthBearerLoginModule") => Ok(()),
+            (_, "Krb5LoginModule") => Err(LoginError::Kerberos),
+            _ => Err(LoginError::WrongModule),
+        }
+    }
+
+    fn supports_jaas_option(self, option: &str) -> bool {
+        match self {
+            Self::Plain | Self::Scram(_) => {
+                table::has_jaas_option(&[table::USERNAME, table::PASSWORD], option) || option == "serviceName"
+            }
+            Self::OAuth => token::is_oauth_option(option),
+            Self::Iam => token::is_iam_option(option),
+        }
     }
 }
 
+/// What the login presents. `None` after an error.
+pub fn credentials(lookup: &mut Lookup<'_>, bootstrap: &[Address], trusted: Vec<Certificate>) -> Option<Credentials> {
+    let mechanism = mechanism(lookup)?;
+    if let Some(line) = lookup.get(table::JAAS_CONFIG) {
+        let jaas = lookup.take(&line, jaas::parse(line.exact()))?;
+        lookup.take(&line, mechanism.check_login_module(&jaas.module))?;
+        add_jaas_options(lookup, &line, jaas.options, mechanism);
+    }
+    match mechanism {
+        Mechanism::Plain => Some(Credentials::Plain(password(lookup)?)),
+        Mechanism::Scram(hash) => Some(Credentials::Scram(hash, password(lookup)?)),
+        Mechanism::OAuth => token::oauth(lookup, trusted),
+        Mechanism::Iam => token::iam(lookup, bootstrap),
+    }
+}
+
+fn password(lookup: &mut Lookup<'_>) -> Option<Password> {
+    let user = lookup.require(table::USERNAME, Purpose::PasswordLogin);
+    let password = lookup.require(table::PASSWORD, Purpose::PasswordLogin)?;
+    let user = user?;
+    let slip = password.slip().or(user.slip());
+    Some(Password { user: user.exact().to_owned(), secret: password.source.text, slip })
+}
+
+/// The mechanism that `sasl.mechanism` names, or IAM if a Java class asks for it.
 fn mechanism(lookup: &mut Lookup<'_>) -> Option<Mechanism> {
-    const OAUTH_CLASSES: [&str; 5] = [
-        "OAuthBearerLoginCallbackHandler",
-        "JaasClientOauthLoginCallbackHandler",
-        "DefaultJwtRetriever",
-        "ClientCredentialsJwtRetriever",
-        "FileJwtRetriever",
-    ];
-    const IAM_CLASSES: [&str; 2] = ["IAMClientCallbackHandler", "IAMOAuthBearerLoginCallbackHandler"];
-    let mut mechanism = lookup.read(&MECHANISM, |text| match text.eq_ignore_ascii_case("GSSAPI") {
-        true => Err(NO_KERBEROS.to_owned()),
-        false => scalar::choice(text, &MECHANISMS),
-    })?;
-    for name in [
-        "sasl.login.callback.handler.class",
-        "sasl.client.callback.handler.class",
-        "sasl.login.class",
-        "sasl.oauthbearer.jwt.retriever.class",
-    ] {
-        let Some(given) = lookup.one(&[name]) else { continue };
-        match (mechanism, simple_name(given.bare())) {
-            (Mechanism::OAuth | Mechanism::Iam, class) if IAM_CLASSES.contains(&class) => mechanism = Mechanism::Iam,
-            (Mechanism::OAuth, class) if OAUTH_CLASSES.contains(&class) => {}
-            _ => lookup.refuse(&given, format!("{} is not supported: the gate cannot run a Java class", given.cited())),
+    let parsed = lookup.parse(table::MECHANISM, Mechanism::parse);
+    if matches!(parsed, Parsed::Unset) {
+        lookup.report_missing(table::MECHANISM, Purpose::Mechanism);
+    }
+    let mut mechanism = parsed.value()?;
+    for property in CLASS_PROPERTIES {
+        let Some(value) = lookup.get(property) else { continue };
+        let class = simple_name(value.bare());
+        match mechanism {
+            Mechanism::OAuth | Mechanism::Iam if IAM_CLASSES.contains(&class) => mechanism = Mechanism::Iam,
+            Mechanism::OAuth if OAUTH_CLASSES.contains(&class) => {}
+            _ => lookup.reject(&value, LoginError::JavaClass { cited_class: value.cited() }),
         }
     }
     Some(mechanism)
 }
 
+/// A Java class's name without its package.
 fn simple_name(class: &str) -> &str {
     class.rsplit('.').next().unwrap_or_default()
 }
 
-/// Nothing when the line was refused.
-fn add_jaas_options(lookup: &mut Lookup<'_>, mechanism: Mechanism) -> Option<()> {
-    let Some(line) = lookup.one(&["sasl.jaas.config"]) else { return Some(()) };
-    let jaas = jaas::parse(line.exact()).map_err(|why| lookup.refuse(&line, why)).ok()?;
-    let supports: fn(&str) -> bool = match (mechanism, simple_name(&jaas.module)) {
-        (Mechanism::Plain | Mechanism::Scram(_), "PlainLoginModule" | "ScramLoginModule") => {
-            |key| ["username", "password", "serviceName"].contains(&key)
-        }
-        (Mechanism::OAuth, "OAuthBearerLoginModule") => token::is_oauth_option,
-        (Mechanism::Iam, "IAMLoginModule" | "OAuthBearerLoginModule") => token::is_iam_option,
-        (_, module) => {
-            let fits_not = "has a login module that is not supported, or is not the one for sasl.mechanism";
-            lookup.refuse(&line, if module == "Krb5LoginModule" { NO_KERBEROS } else { fits_not });
-            return None;
-        }
-    };
-    for (key, value) in jaas.options {
-        // After a quote in the wrong place, what looks like a key is part of the password.
-        let families = ["aws", "oauth.", "ssl.", "sasl.", "unsecuredLogin", "tokenauth", "user_", "client"];
-        match supports(&key) {
-            true => lookup.add_option(&line, &key, value),
-            false if families.iter().any(|family| key.starts_with(family)) => {
-                lookup.refuse(&line, format!("the option {} is not supported", cited(&key)));
-            }
-            false => lookup.refuse(&line, "has an option that is not supported; check its spelling and the quotes"),
+fn add_jaas_options(lookup: &mut Lookup<'_>, line: &Value, options: Vec<(String, String)>, mechanism: Mechanism) {
+    // After a misplaced quote, what looks like a name is part of the password. So only these are cited.
+    const CITED_PREFIXES: [&str; 8] =
+        ["aws", "oauth.", "ssl.", "sasl.", "unsecuredLogin", "tokenauth", "user_", "client"];
+    for (name, text) in options {
+        if mechanism.supports_jaas_option(&name) {
+            lookup.add_jaas_option(line, name, text);
+        } else if CITED_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+            lookup.reject(line, LoginError::UnsupportedOption(name));
+        } else {
+            lookup.reject(line, LoginError::UnknownOption);
         }
     }
-    Some(())
 }

@@ -1,65 +1,35 @@
 //! The application's own client properties, in Java's or librdkafka's names.
+//!
+//! `sources` lists where properties can be set, and `table` declares each one. `lookup` finds a row's value in the
+//! sources, and the other modules turn those values into a plain `ClientConfig`.
 
+mod file_label;
 pub mod jaas;
 mod login;
 mod lookup;
 pub mod properties;
+mod sources;
+mod table;
 mod tls;
 mod token;
+mod value;
 
-use lookup::Lookup;
-pub use lookup::variable_of;
+use lookup::{Lookup, Parsed, Purpose};
+pub use sources::variable_of;
+use table::Property;
+pub use table::Section;
 
-use super::addresses::{self, Bootstrap};
-use super::{Environment, scalar};
+use super::scalar::{self, ChoiceError};
+use super::{Environment, addresses};
 use crate::kafka::ClientConfig;
-use crate::model::InputErrors;
+use crate::model::{Address, InputErrors};
 use crate::text::reject_placeholder;
 use crate::transport::files::Files;
 use crate::transport::tls::{TlsConfig, Trust};
 
-/// For help and the reference page.
-pub const PROPERTIES: [(&str, &[&str]); 6] = [
-    ("Where", &["bootstrap.servers", "client.id", "security.protocol"]),
-    (
-        "Trust",
-        &[
-            "ssl.ca.location",
-            "ssl.ca.pem",
-            "ssl.truststore.location",
-            "ssl.truststore.password",
-            "ssl.truststore.certificates",
-        ],
-    ),
-    ("Checks", &[lookup::NAME_CHECK, tls::VERIFICATION]),
-    (
-        "Identity",
-        &[
-            "ssl.certificate.location",
-            "ssl.certificate.pem",
-            "ssl.key.location",
-            "ssl.key.pem",
-            "ssl.key.password",
-            "ssl.keystore.location",
-            "ssl.keystore.password",
-            "ssl.keystore.key",
-            "ssl.keystore.certificate.chain",
-        ],
-    ),
-    ("Login", &["sasl.mechanism", "sasl.username", "sasl.password", "sasl.jaas.config"]),
-    (
-        "Tokens",
-        &[
-            "sasl.oauthbearer.token.endpoint.url",
-            "sasl.oauthbearer.client.id",
-            "sasl.oauthbearer.client.secret",
-            "sasl.oauthbearer.scope",
-            "sasl.oauthbearer.extensions",
-            "https.ca.location",
-        ],
-    ),
-];
+const MAX_CLIENT_ID_SIZE: usize = 255;
 
+/// Whether a command needs the cluster's address.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Need {
     Address,
@@ -67,89 +37,128 @@ pub enum Need {
     NoAddress,
 }
 
-#[derive(Clone, Copy, Default)]
-struct Protocol {
-    has_tls: bool,
-    has_sasl: bool,
-    is_stated: bool,
+#[derive(Debug, thiserror::Error)]
+enum ConnectionError {
+    #[error("is longer than {MAX_CLIENT_ID_SIZE} bytes")]
+    LongClientId,
+    #[error("needs TLS: set security.protocol to SSL or SASL_SSL")]
+    NeedsTls,
+    #[error("needs a login: set security.protocol to SASL_SSL or SASL_PLAINTEXT")]
+    NeedsSasl,
+    #[error("has a TLS scheme, but security.protocol is not SSL or SASL_SSL")]
+    TlsScheme,
+    #[error("has a SASL scheme, but security.protocol is not SASL_SSL or SASL_PLAINTEXT")]
+    SaslScheme,
+}
+
+/// The value of `security.protocol`.
+#[derive(Clone, Copy, PartialEq)]
+enum Protocol {
+    /// It connects as `Plaintext` does.
+    Unset,
+    Plaintext,
+    Ssl,
+    SaslPlaintext,
+    SaslSsl,
+}
+
+impl Protocol {
+    fn parse(text: &str) -> Result<Self, ChoiceError> {
+        let names = [
+            ("PLAINTEXT", Self::Plaintext),
+            ("SSL", Self::Ssl),
+            ("SASL_PLAINTEXT", Self::SaslPlaintext),
+            ("SASL_SSL", Self::SaslSsl),
+        ];
+        scalar::choice(text, &names)
+    }
+
+    fn has_tls(self) -> bool {
+        matches!(self, Self::Ssl | Self::SaslSsl)
+    }
+
+    fn has_sasl(self) -> bool {
+        matches!(self, Self::SaslPlaintext | Self::SaslSsl)
+    }
 }
 
 /// Reads the connection's settings, and the files that they name.
 pub fn read(environment: &Environment, files: Files, need: Need) -> Result<ClientConfig, InputErrors> {
-    let mut errors = InputErrors::default();
-    let config = client_config(&mut Lookup::new(environment, files, &mut errors), need);
-    errors.into_result(config)
+    let mut lookup = Lookup::new(environment, files);
+    let config = client_config(&mut lookup, need);
+    lookup.errors.into_result(config)
 }
 
 fn client_config(lookup: &mut Lookup<'_>, need: Need) -> ClientConfig {
-    let before = lookup.errors.count();
-    let protocol = lookup.read(&["security.protocol"], protocol);
-    // What follows from a protocol that was refused would only mislead.
-    let protocol = (lookup.errors.count() == before).then(|| protocol.unwrap_or_default());
-    let bootstrap = bootstrap(lookup, protocol, need).addresses;
-    let client_id = lookup.read(&["client.id"], |id| match id.len() {
-        ..=255 => Ok(id.to_owned()),
-        _ => Err("is longer than 255 bytes".to_owned()),
-    });
+    let protocol = match lookup.parse(table::SECURITY_PROTOCOL, Protocol::parse) {
+        Parsed::Unset => Some(Protocol::Unset),
+        Parsed::Valid(protocol) => Some(protocol),
+        Parsed::Invalid(_) => None,
+    };
+    let bootstrap = bootstrap(lookup, protocol, need);
+    let client_id = lookup.parse(table::CLIENT_ID, client_id).value();
     let client_id = client_id.unwrap_or_else(|| env!("CARGO_PKG_NAME").to_owned());
     let mut config = ClientConfig { bootstrap, client_id, ..ClientConfig::default() };
+    // Errors that follow from an invalid protocol would only mislead.
     let Some(protocol) = protocol else { return config };
 
     let mut trusted = Vec::new();
-    if protocol.has_tls {
+    if protocol.has_tls() {
         trusted = tls::trusted(lookup);
         let trust = Trust { with_system_roots: trusted.is_empty(), named: trusted.clone() };
-        config.tls = Some(TlsConfig { trust, verification: tls::checks(lookup), identity: tls::identity(lookup) });
-    } else if !protocol.is_stated {
-        refuse_unused(lookup, &tls::signs_of_use(), "needs TLS: set security.protocol to SSL or SASL_SSL");
+        let verification = tls::verification(lookup);
+        let identity = tls::identity(lookup);
+        config.tls = Some(TlsConfig { trust, verification, identity });
+    } else if protocol == Protocol::Unset {
+        reject_unused(lookup, &tls::store_properties(), ConnectionError::NeedsTls);
     }
-    if protocol.has_sasl {
-        config.sasl = login::login(lookup, &config.bootstrap, trusted);
+    if protocol.has_sasl() {
+        config.sasl = login::credentials(lookup, &config.bootstrap, trusted);
     } else {
+        let mut unused = login::CREDENTIALS.to_vec();
         // A chart's default mechanism often stands beside a protocol that makes no use of it.
-        let mechanism: &[_] = if protocol.is_stated { &[] } else { &login::MECHANISM };
-        let why = "needs a login: set security.protocol to SASL_SSL or SASL_PLAINTEXT";
-        refuse_unused(lookup, &[&login::CREDENTIALS, mechanism].concat(), why);
+        if protocol == Protocol::Unset {
+            unused.push(table::MECHANISM);
+        }
+        reject_unused(lookup, &unused, ConnectionError::NeedsSasl);
     }
     config
 }
 
-fn protocol(text: &str) -> Result<Protocol, String> {
-    let names = [
-        ("PLAINTEXT", (false, false)),
-        ("SSL", (true, false)),
-        ("SASL_PLAINTEXT", (false, true)),
-        ("SASL_SSL", (true, true)),
-    ];
-    let (has_tls, has_sasl) = scalar::choice(text, &names)?;
-    Ok(Protocol { has_tls, has_sasl, is_stated: true })
+fn client_id(text: &str) -> Result<String, ConnectionError> {
+    if text.len() > MAX_CLIENT_ID_SIZE {
+        return Err(ConnectionError::LongClientId);
+    }
+    Ok(text.to_owned())
 }
 
-/// Ignoring one of these would lead to a connection that is weaker than the application's.
-fn refuse_unused(lookup: &mut Lookup<'_>, names: &[&str], why: &str) {
-    if let Some(given) = lookup.all(names).first() {
-        lookup.refuse(given, why);
+/// Rejects the first of `properties` that is set. Ignoring it would give a weaker connection than the application's.
+fn reject_unused(lookup: &mut Lookup<'_>, properties: &[&'static Property], error: ConnectionError) {
+    if let Some(value) = lookup.all_of(properties).first() {
+        lookup.reject(value, error);
     }
 }
 
-fn bootstrap(lookup: &mut Lookup<'_>, protocol: Option<Protocol>, need: Need) -> Bootstrap {
-    // `brokers` stands for the variable KAFKA_BROKERS.
-    let Some(given) =
-        ["bootstrap.servers", "metadata.broker.list", "brokers"].iter().find_map(|name| lookup.one(&[name]))
-    else {
+/// The bootstrap addresses. `protocol` is `None` if it is invalid.
+fn bootstrap(lookup: &mut Lookup<'_>, protocol: Option<Protocol>, need: Need) -> Vec<Address> {
+    let properties = [table::BOOTSTRAP_SERVERS, table::METADATA_BROKER_LIST, table::BROKERS];
+    let Some(value) = properties.into_iter().find_map(|property| lookup.get(property)) else {
         if need == Need::Address {
-            lookup.lacks("bootstrap.servers", "give one or more of host:port");
+            lookup.report_missing(table::BOOTSTRAP_SERVERS, Purpose::Address);
         }
-        return Bootstrap::default();
+        return Vec::new();
     };
-    if reject_placeholder(given.exact()).is_err() {
-        return Bootstrap::default();
+    // The lookup has already reported a placeholder.
+    if reject_placeholder(value.exact()).is_err() {
+        return Vec::new();
     }
-    let bootstrap = addresses::parse(given.exact()).map_err(|why| lookup.refuse(&given, why)).unwrap_or_default();
-    if protocol.is_some_and(|protocol| bootstrap.says_tls && !protocol.has_tls) {
-        lookup.refuse(&given, "has a TLS scheme, but security.protocol is not SSL or SASL_SSL");
-    } else if protocol.is_some_and(|protocol| bootstrap.says_sasl && !protocol.has_sasl) {
-        lookup.refuse(&given, "has a SASL scheme, but security.protocol is not SASL_SSL or SASL_PLAINTEXT");
+    let bootstrap = lookup.take(&value, addresses::parse(value.exact())).unwrap_or_default();
+    if let Some(protocol) = protocol {
+        if bootstrap.has_tls_scheme && !protocol.has_tls() {
+            lookup.reject(&value, ConnectionError::TlsScheme);
+        } else if bootstrap.has_sasl_scheme && !protocol.has_sasl() {
+            lookup.reject(&value, ConnectionError::SaslScheme);
+        }
     }
-    bootstrap
+    bootstrap.addresses
 }

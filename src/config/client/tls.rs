@@ -1,99 +1,159 @@
 //! The `ssl.*` properties: whom to trust, what to check, and the client's own certificate.
 
+use std::fmt::Display;
 use std::path::Path;
 
-use super::lookup::{Given, Lookup, NAME_CHECK, about_file};
-use crate::auth::{Passwords, Secret, Store, Wanted};
-use crate::config::scalar;
-use crate::transport::tls::{Certificate, Identity, Verification};
+use super::file_label::FileLabel;
+use super::lookup::Lookup;
+use super::table::{self, Property};
+use super::value::Value;
+use crate::auth::{Contents, Passwords, Secret, Store, StoreError};
+use crate::config::scalar::{self, ChoiceError};
+use crate::transport::files::FileError;
+use crate::transport::tls::{Certificate, Identity, IdentityError, Verification};
 
-pub const VERIFICATION: &str = "enable.ssl.certificate.verification";
+const TRUST: [&Property; 4] =
+    [table::CA_LOCATION, table::CA_PEM, table::TRUSTSTORE_LOCATION, table::TRUSTSTORE_CERTIFICATES];
+const KEY: [&Property; 4] = [table::KEY_LOCATION, table::KEY_PEM, table::KEYSTORE_KEY, table::KEYSTORE_LOCATION];
+const CERTIFICATE: [&Property; 4] =
+    [table::CERTIFICATE_LOCATION, table::CERTIFICATE_PEM, table::KEYSTORE_CHAIN, table::KEYSTORE_LOCATION];
 
-const TRUST: [&str; 4] = ["ssl.ca.location", "ssl.ca.pem", "ssl.truststore.location", "ssl.truststore.certificates"];
-const KEY: [&str; 4] = ["ssl.key.location", "ssl.key.pem", "ssl.keystore.key", "ssl.keystore.location"];
-const CERTIFICATE: [&str; 4] =
-    ["ssl.certificate.location", "ssl.certificate.pem", "ssl.keystore.certificate.chain", "ssl.keystore.location"];
+/// What is wrong with the file or the PEM text that a property gives.
+#[derive(Debug, thiserror::Error)]
+enum ContentError {
+    #[error(transparent)]
+    File(#[from] FileError),
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Identity(#[from] IdentityError),
+    #[error("holds no certificate")]
+    NoCertificate,
+    #[error("holds no private key")]
+    NoKey,
+    #[error("holds no private key, and ssl.key.location is not set")]
+    KeyNotSet,
+    #[error("holds several private keys, so it does not say which principal to test; keep one")]
+    SeveralKeys,
+}
 
-pub fn signs_of_use() -> Vec<&'static str> {
+/// The properties that give a certificate or a key, and so show that the application uses TLS.
+pub fn store_properties() -> Vec<&'static Property> {
     [TRUST, KEY, CERTIFICATE].concat()
 }
 
+/// The CAs that are trusted for brokers.
 pub fn trusted(lookup: &mut Lookup<'_>) -> Vec<Certificate> {
-    authorities(lookup, &TRUST, &["ssl.truststore.password"])
+    authorities(lookup, &TRUST, table::TRUSTSTORE_PASSWORD)
 }
 
-/// The certificates in the files or texts that `names` give.
-pub fn authorities(lookup: &mut Lookup<'_>, names: &[&str], password: &[&str]) -> Vec<Certificate> {
+/// The certificates in the files, folders or texts that `properties` give.
+pub fn authorities(
+    lookup: &mut Lookup<'_>,
+    properties: &[&'static Property],
+    password: &'static Property,
+) -> Vec<Certificate> {
     let password = lookup.secret(password);
+    let passwords = Passwords { store: password.as_ref(), key: None };
     let mut all = Vec::new();
-    // For librdkafka, `probe` means the system's roots.
-    for given in lookup.all(names).iter().filter(|given| given.bare() != "probe") {
-        let folder = Some(Path::new(given.bare())).filter(|path| is_file_name(given) && path.is_dir());
-        let found = match folder {
-            Some(_) => Some(rustls_native_certs::load_certs_from_paths(None, folder).certs),
-            None => open(lookup, given, Passwords { store: password.as_ref(), key: None }, Wanted::Certificates)
-                .map(|store| store.certificates),
-        };
-        if found.as_ref().is_some_and(Vec::is_empty) {
-            refuse_content(lookup, given, "holds no certificate");
+    for value in lookup.all_of(properties) {
+        // For librdkafka, `probe` means the system's roots.
+        if value.bare() == "probe" {
+            continue;
         }
-        all.extend(found.unwrap_or_default());
+        let path = Path::new(value.bare());
+        let certificates = if value.property.is_path && path.is_dir() {
+            rustls_native_certs::load_certs_from_paths(None, Some(path)).certs
+        } else {
+            let Some(store) = open(lookup, &value, passwords, Contents::Certificates) else { continue };
+            store.certificates
+        };
+        if certificates.is_empty() {
+            reject_content(lookup, &value, ContentError::NoCertificate);
+        }
+        all.extend(certificates);
     }
     all
 }
 
-pub fn checks(lookup: &mut Lookup<'_>) -> Verification {
-    let by_name = lookup.read(&[NAME_CHECK], |text| match text {
-        "" => Ok(Verification::SkipHostName),
-        _ => scalar::choice(text, &[("https", Verification::All), ("none", Verification::SkipHostName)]),
-    });
-    match lookup.read(&[VERIFICATION], scalar::yes_or_no) {
-        Some(false) => Verification::None,
-        _ => by_name.unwrap_or(Verification::All),
+pub fn verification(lookup: &mut Lookup<'_>) -> Verification {
+    let identification = lookup.parse(table::ENDPOINT_IDENTIFICATION, endpoint_identification).value();
+    let is_enabled = lookup.parse(table::CERTIFICATE_VERIFICATION, scalar::yes_or_no).value().unwrap_or(true);
+    if is_enabled { identification.unwrap_or(Verification::All) } else { Verification::None }
+}
+
+fn endpoint_identification(text: &str) -> Result<Verification, ChoiceError> {
+    if text.is_empty() {
+        return Ok(Verification::SkipHostName);
     }
+    scalar::choice(text, &[("https", Verification::All), ("none", Verification::SkipHostName)])
 }
 
+/// The client's certificate and key. `None` if neither is set, and after an error.
 pub fn identity(lookup: &mut Lookup<'_>) -> Option<Identity> {
-    let (store, key) = (lookup.secret(&["ssl.keystore.password"]), lookup.secret(&["ssl.key.password"]));
-    let passwords = Passwords { store: store.as_ref(), key: key.as_ref() };
-    let (key_source, certificate_source) = (lookup.one(&KEY), lookup.one(&CERTIFICATE));
+    let store_password = lookup.secret(table::KEYSTORE_PASSWORD);
+    let key_password = lookup.secret(table::KEY_PASSWORD);
+    let passwords = Passwords { store: store_password.as_ref(), key: key_password.as_ref() };
+    let key_value = lookup.one_of(&KEY);
+    let certificate_value = lookup.one_of(&CERTIFICATE);
     // One PEM file may hold both, under either name.
-    let source = key_source.as_ref().or(certificate_source.as_ref())?;
-    let store = open(lookup, source, passwords, Wanted::KeysToo);
-    let apart = certificate_source.as_ref().filter(|other| other.name != source.name);
-    let apart = apart.map(|other| open(lookup, other, passwords, Wanted::Certificates));
-    let Store { keys, certificates } = store?;
-    let certificates = match apart {
-        Some(store) => store?.certificates,
-        None => certificates,
+    let value = key_value.as_ref().or(certificate_value.as_ref())?;
+    let mut store = open(lookup, value, passwords, Contents::CertificatesAndKeys);
+    if let Some(separate) = &certificate_value
+        && separate.property != value.property
+    {
+        let certificates = open(lookup, separate, passwords, Contents::Certificates)?.certificates;
+        store.as_mut()?.certificates = certificates;
+    }
+    let store = store?;
+    let identity = match &store.keys[..] {
+        [] if key_value.is_none() => Err(ContentError::KeyNotSet),
+        [] => Err(ContentError::NoKey),
+        [key] => Identity::new(key, &store.certificates).map_err(ContentError::from),
+        _ => Err(ContentError::SeveralKeys),
     };
-    let identity = match &keys[..] {
-        [] if key_source.is_none() => Err("holds no private key, and ssl.key.location is not set"),
-        [] => Err("holds no private key"),
-        [key] => Identity::new(key, &certificates),
-        _ => Err("holds several private keys, so it does not say which principal to test; keep one"),
-    };
-    identity.map_err(|why| refuse_content(lookup, source, why)).ok()
+    identity.map_err(|error| reject_content(lookup, value, error)).ok()
 }
 
-fn is_file_name(given: &Given) -> bool {
-    given.name.ends_with(".location")
+/// Opens the file or the PEM text in `value`. `None` after an error.
+fn open(lookup: &mut Lookup<'_>, value: &Value, passwords: Passwords<'_>, contents: Contents) -> Option<Store> {
+    let error = match read_store(lookup, value, passwords, contents) {
+        Ok(store) => return Some(store),
+        Err(error) => error,
+    };
+    if passwords.store.is_some_and(is_wrapped) || passwords.key.is_some_and(is_wrapped) {
+        let note = "the password has quotes or white space round it, which are kept";
+        reject_content(lookup, value, format_args!("{error} ({note})"));
+    } else {
+        reject_content(lookup, value, error);
+    }
+    None
 }
 
-fn open(lookup: &mut Lookup<'_>, given: &Given, passwords: Passwords<'_>, wanted: Wanted) -> Option<Store> {
-    let bytes = match is_file_name(given) {
-        true => lookup.files.bytes(Path::new(given.bare())).map_err(|error| error.to_string()),
-        false => Ok(given.exact().as_bytes().to_vec()),
+fn read_store(
+    lookup: &Lookup<'_>,
+    value: &Value,
+    passwords: Passwords<'_>,
+    contents: Contents,
+) -> Result<Store, ContentError> {
+    let bytes = if value.property.is_path {
+        lookup.files.bytes(Path::new(value.bare()))?
+    } else {
+        value.exact().as_bytes().to_vec()
     };
-    let store = bytes.and_then(|bytes| Store::open(&bytes, passwords, wanted));
-    let is_wrapped = |password: &&Secret| scalar::bare(password.expose()) != password.expose();
-    let aside = match [passwords.store, passwords.key].iter().flatten().any(is_wrapped) {
-        true => " (the password has quotes or white space round it, which are kept)",
-        false => "",
-    };
-    store.map_err(|why| refuse_content(lookup, given, &(why + aside))).ok()
+    Ok(Store::open(&bytes, passwords, contents)?)
 }
 
-fn refuse_content(lookup: &mut Lookup<'_>, given: &Given, why: &str) {
-    lookup.refuse(given, if is_file_name(given) { about_file(given.bare(), why) } else { why.to_owned() });
+/// Whether the password has quotes or white space round it.
+fn is_wrapped(password: &Secret) -> bool {
+    scalar::bare(password.expose()) != password.expose()
+}
+
+/// Records an error, after the file's name if `value` is a path.
+fn reject_content(lookup: &mut Lookup<'_>, value: &Value, error: impl Display) {
+    if value.property.is_path {
+        lookup.reject(value, format_args!("{} {error}", FileLabel::new(value.bare())));
+    } else {
+        lookup.reject(value, error);
+    }
 }

@@ -1,126 +1,163 @@
-//! The properties of the two mechanisms that present a token.
+//! The properties of the two mechanisms that present a token: OAUTHBEARER and AWS_MSK_IAM.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use hyper::Uri;
 use percent_encoding::percent_decode_str;
 
-use super::lookup::{Given, JAAS, Lookup, about_file};
+use super::file_label::FileLabel;
+use super::lookup::{Lookup, Purpose};
+use super::table::{self, Property};
 use super::tls::authorities;
-use crate::auth::{Aws, Oidc, TokenSource, region_of, token_in_file};
-use crate::config::scalar;
+use super::value::Value;
+use crate::auth::{Aws, Oidc, TokenFileError, TokenSource, region_of, token_in_file};
+use crate::config::{Environment, scalar};
 use crate::kafka::Credentials;
 use crate::model::{Address, Location};
+use crate::transport::files::Files;
 use crate::transport::tls::Certificate;
 
-// Each setting under librdkafka's, Java's and Strimzi's names.
-const URL: &[&str] = &["sasl.oauthbearer.token.endpoint.url", "jaas:oauth.token.endpoint.uri"];
-const CLIENT_ID: &[&str] = &[
-    "sasl.oauthbearer.client.id",
-    "sasl.oauthbearer.client.credentials.client.id",
-    "jaas:clientId",
-    "jaas:oauth.client.id",
-];
-const SECRET: &[&str] = &[
-    "sasl.oauthbearer.client.secret",
-    "sasl.oauthbearer.client.credentials.client.secret",
-    "jaas:clientSecret",
-    "jaas:oauth.client.secret",
-];
-const SCOPE: &[&str] = &["sasl.oauthbearer.scope", "jaas:scope", "jaas:oauth.scope"];
-const TRUST: &[&str] =
-    &["https.ca.location", "https.ca.pem", "jaas:ssl.truststore.location", "jaas:oauth.ssl.truststore.location"];
-const TRUST_PASSWORD: &[&str] = &["jaas:ssl.truststore.password", "jaas:oauth.ssl.truststore.password"];
-const EXTENSION: &str = "extension_";
+/// The CAs of the token endpoint.
+const TRUST: [&Property; 3] = [table::HTTPS_CA_LOCATION, table::HTTPS_CA_PEM, table::JAAS_TRUSTSTORE_LOCATION];
 
-pub fn is_oauth_option(key: &str) -> bool {
-    let mut known = [URL, CLIENT_ID, SECRET, SCOPE, TRUST, TRUST_PASSWORD].into_iter().flatten();
-    known.any(|name| name.strip_prefix(JAAS) == Some(key))
-        || key.starts_with(EXTENSION)
-        || key.ends_with("ssl.truststore.type")
+#[derive(Debug, thiserror::Error)]
+enum TokenSettingError {
+    #[error("{0} {1}")]
+    File(FileLabel, TokenFileError),
+    #[error("is not an https:, http: or file: URL, or has credentials in it")]
+    Url,
+    #[error("an extension is key=value, with letters alone in the key and ASCII in the value")]
+    Extension,
+    #[error("is not set, and the broker's name holds no region")]
+    NoRegion,
 }
 
-pub fn is_iam_option(key: &str) -> bool {
-    ["awsProfileName", "awsDebugCreds", "awsMaxRetries", "awsMaxBackOffTimeMs"].contains(&key)
+pub fn is_oauth_option(option: &str) -> bool {
+    let properties = [
+        table::TOKEN_URL,
+        table::OAUTH_CLIENT_ID,
+        table::OAUTH_CLIENT_SECRET,
+        table::OAUTH_SCOPE,
+        table::JAAS_EXTENSION,
+        table::JAAS_TRUSTSTORE_LOCATION,
+        table::JAAS_TRUSTSTORE_PASSWORD,
+    ];
+    // A store's type is accepted and not read: its content tells the format.
+    table::has_jaas_option(&properties, option) || option.ends_with("ssl.truststore.type")
 }
 
+pub fn is_iam_option(option: &str) -> bool {
+    const IGNORED: [&str; 3] = ["awsDebugCreds", "awsMaxRetries", "awsMaxBackOffTimeMs"];
+    table::has_jaas_option(&[table::AWS_PROFILE_NAME], option) || IGNORED.contains(&option)
+}
+
+/// The credentials for OAUTHBEARER. `None` after an error.
 pub fn oauth(lookup: &mut Lookup<'_>, trusted: Vec<Certificate>) -> Option<Credentials> {
     let extensions = extensions(lookup);
-    lookup.read(&["sasl.oauthbearer.grant.type"], |text| scalar::choice(text, &[("client_credentials", ())]));
-    let url = lookup.required(URL, "OAUTHBEARER needs an https:, http: or file: URL to get its token from")?;
+    // Only one grant is supported, so this is read just to reject the others.
+    lookup.parse(table::OAUTH_GRANT_TYPE, |text| scalar::choice(text, &[("client_credentials", ())]));
+    let url = lookup.require(table::TOKEN_URL, Purpose::TokenUrl)?;
     let source = match url.bare().strip_prefix("file:") {
-        Some(rest) => token_file(lookup, &url, rest.strip_prefix("//").unwrap_or(rest))?,
+        Some(rest) => {
+            let path = token_file(rest.strip_prefix("//").unwrap_or(rest), lookup.files);
+            TokenSource::File(lookup.take(&url, path)?)
+        }
         None => TokenSource::Oidc(oidc(lookup, &url, trusted)?),
     };
     Some(Credentials::Bearer { source, extensions })
 }
 
-fn token_file(lookup: &mut Lookup<'_>, url: &Given, path: &str) -> Option<TokenSource> {
-    let name = percent_decode_str(path).decode_utf8_lossy();
+/// The path in a `file:` URL, if that file holds a token now.
+fn token_file(encoded_path: &str, files: Files) -> Result<PathBuf, TokenSettingError> {
+    let name = percent_decode_str(encoded_path).decode_utf8_lossy();
     let path = PathBuf::from(&*name);
+    let Err(error) = token_in_file(files.text(&path)) else { return Ok(path) };
     // A JWT has dots in it, like a file's name.
-    let name = if name.starts_with("eyJ") { "" } else { &name };
-    token_in_file(lookup.files.text(&path))
-        .map_err(|why| lookup.refuse(url, about_file(name, &why.to_string())))
-        .ok()?;
-    Some(TokenSource::File(path))
+    let label = if name.starts_with("eyJ") { FileLabel::Withheld } else { FileLabel::new(&name) };
+    Err(TokenSettingError::File(label, error))
 }
 
-fn oidc(lookup: &mut Lookup<'_>, url: &Given, mut also_trusted: Vec<Certificate>) -> Option<Oidc> {
-    const WHY: &str = "the token endpoint needs it";
-    let parsed = url.bare().parse::<Uri>().ok().filter(|url| {
-        matches!(url.scheme_str(), Some("http" | "https"))
-            && url.authority().is_some_and(|at| !at.as_str().contains('@'))
-    });
-    if parsed.is_none() {
-        lookup.refuse(url, "is not an https:, http: or file: URL, or has credentials in it");
-    }
-    let (client_id, secret) = (lookup.required(CLIENT_ID, WHY), lookup.required(SECRET, WHY));
-    also_trusted.extend(authorities(lookup, TRUST, TRUST_PASSWORD));
+fn oidc(lookup: &mut Lookup<'_>, url: &Value, mut also_trusted: Vec<Certificate>) -> Option<Oidc> {
+    let url = lookup.take(url, endpoint_url(url.bare()));
+    let client_id = lookup.require(table::OAUTH_CLIENT_ID, Purpose::TokenRequest);
+    let secret = lookup.require(table::OAUTH_CLIENT_SECRET, Purpose::TokenRequest);
+    also_trusted.extend(authorities(lookup, &TRUST, table::JAAS_TRUSTSTORE_PASSWORD));
+    let scope = lookup.get(table::OAUTH_SCOPE).map(|scope| scope.bare().to_owned());
+    let encodes_credentials = lookup.parse(table::OAUTH_URLENCODE, scalar::yes_or_no).value().unwrap_or(false);
     Some(Oidc {
-        scope: lookup.one(SCOPE).map(|scope| scope.bare().to_owned()),
-        encodes_credentials: lookup.read(&["sasl.oauthbearer.header.urlencode"], scalar::yes_or_no).unwrap_or(false),
-        url: parsed?,
+        url: url?,
         client_id: client_id?.bare().to_owned(),
-        secret: crate::auth::Secret::new(secret?.exact()),
+        secret: secret?.source.text,
+        scope,
+        encodes_credentials,
         also_trusted,
     })
 }
 
+fn endpoint_url(text: &str) -> Result<Uri, TokenSettingError> {
+    let url: Uri = text.parse().map_err(|_| TokenSettingError::Url)?;
+    let is_http = matches!(url.scheme_str(), Some("http" | "https"));
+    let has_plain_host = url.authority().is_some_and(|authority| !authority.as_str().contains('@'));
+    if is_http && has_plain_host { Ok(url) } else { Err(TokenSettingError::Url) }
+}
+
+/// The SASL extensions, as keys and values.
 fn extensions(lookup: &mut Lookup<'_>) -> Vec<(String, String)> {
-    let options = lookup.options_starting(EXTENSION);
-    let names: Vec<_> = options.iter().map(String::as_str).chain(["sasl.oauthbearer.extensions"]).collect();
     let mut extensions = Vec::new();
-    for given in lookup.all(&names) {
-        let pairs: Vec<_> = match given.name.strip_prefix(JAAS) {
-            Some(option) => vec![(&option[EXTENSION.len()..], given.exact())],
-            None => given.bare().split_terminator(',').map(|pair| pair.split_once('=').unwrap_or_default()).collect(),
-        };
-        for (key, value) in pairs.into_iter().map(|(key, value)| (key.trim(), value.trim())) {
-            let is_key = !key.is_empty() && key != "auth" && key.bytes().all(|byte| byte.is_ascii_alphabetic());
-            if !is_key || value.is_empty() || !value.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
-                lookup
-                    .refuse(&given, "an extension is key=value, with letters alone in the key and ASCII in the value");
+    for value in lookup.all_of(&[table::JAAS_EXTENSION, table::OAUTH_EXTENSIONS]) {
+        for (key, text) in extension_pairs(&value) {
+            let key = key.trim();
+            let text = text.trim();
+            if !is_valid_extension(key, text) {
+                lookup.reject(&value, TokenSettingError::Extension);
             }
-            extensions.push((key.to_owned(), value.to_owned()));
+            extensions.push((key.to_owned(), text.to_owned()));
         }
     }
     extensions
 }
 
-pub fn iam(lookup: &mut Lookup<'_>, bootstrap: &[Address]) -> Option<Credentials> {
-    let environment = lookup.environment;
-    let names = environment.names().filter(|name| name.starts_with("AWS_") || *name == "HOME");
-    let variables = names.filter_map(|name| Some((name.to_owned(), environment.ambient(name)?.to_owned()))).collect();
-    let stated = || ["AWS_REGION", "AWS_DEFAULT_REGION"].iter().find_map(|name| environment.ambient(name));
-    let region = bootstrap
-        .iter()
-        .find_map(|address| region_of(&address.host))
-        .or_else(|| Some(scalar::bare(stated()?).to_owned()));
-    if region.is_none() && !bootstrap.is_empty() {
-        lookup.errors.add(&Location::new("AWS_REGION"), "is not set, and the broker's name holds no region");
+/// The one pair of a JAAS option, or each pair of `a=1,b=2`.
+fn extension_pairs(value: &Value) -> Vec<(&str, &str)> {
+    match value.name.strip_prefix(table::JAAS_EXTENSION.name.as_str()) {
+        Some(key) => vec![(key, value.exact())],
+        None => value.bare().split_terminator(',').map(|pair| pair.split_once('=').unwrap_or_default()).collect(),
     }
-    let profile = lookup.one(&["jaas:awsProfileName"]).map(|name| name.bare().to_owned());
-    let source = TokenSource::Aws(Aws { region: region?, profile, variables });
-    Some(Credentials::Bearer { source, extensions: Vec::new() })
+}
+
+fn is_valid_extension(key: &str, text: &str) -> bool {
+    let is_valid_key = !key.is_empty() && key != "auth" && key.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_valid_text = !text.is_empty() && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
+    is_valid_key && is_valid_text
+}
+
+/// The credentials for Amazon MSK. `None` if no region is known.
+pub fn iam(lookup: &mut Lookup<'_>, bootstrap: &[Address]) -> Option<Credentials> {
+    let region = aws_region(lookup.environment, bootstrap);
+    if region.is_none() && !bootstrap.is_empty() {
+        lookup.errors.add(&Location::new("AWS_REGION"), TokenSettingError::NoRegion);
+    }
+    let profile = lookup.get(table::AWS_PROFILE_NAME).map(|name| name.bare().to_owned());
+    let aws = Aws { region: region?, profile, variables: aws_variables(lookup.environment) };
+    Some(Credentials::Bearer { source: TokenSource::Aws(aws), extensions: Vec::new() })
+}
+
+/// The region in a broker's name, or else the one in the variables.
+fn aws_region(environment: &Environment, bootstrap: &[Address]) -> Option<String> {
+    if let Some(region) = bootstrap.iter().find_map(|address| region_of(&address.host)) {
+        return Some(region);
+    }
+    let region = environment.ambient("AWS_REGION").or(environment.ambient("AWS_DEFAULT_REGION"))?;
+    Some(scalar::bare(region).to_owned())
+}
+
+fn aws_variables(environment: &Environment) -> HashMap<String, String> {
+    let mut variables = HashMap::new();
+    for name in environment.names().filter(|name| name.starts_with("AWS_") || *name == "HOME") {
+        if let Some(text) = environment.ambient(name) {
+            variables.insert(name.to_owned(), text.to_owned());
+        }
+    }
+    variables
 }

@@ -48,7 +48,7 @@ impl Login {
     }
 
     async fn scram(&self, connection: &mut Connection, hash: ScramHash, password: &Password) -> Result<(), ErrorKind> {
-        let unproven = |why| ErrorKind::Login(AuthError::Unproven(why));
+        let unproven = |error: scram::ScramError| ErrorKind::Login(AuthError::Unproven(error.reason()));
         let scram = self.scram.get_or_init(|| Scram::new(hash, password.user.clone(), password.secret.clone()));
         let first = scram.open(&scram::nonce());
         let challenge = self.send(connection, first.message(), &password.secret).await?;

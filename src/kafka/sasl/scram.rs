@@ -11,14 +11,40 @@ use ring::{digest, hmac, pbkdf2};
 use crate::auth::Secret;
 use crate::kafka::ScramHash;
 
+/// The accepted iteration counts.
+///
 /// Fewer would make the proof cheap to crack. Kafka allows up to 16,384, and far more would hold up the deadline.
 const ITERATIONS: std::ops::RangeInclusive<u32> = 4096..=100_000;
 
+/// Why a server's message does not prove that it knows the password.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("{}", self.reason())]
+pub enum ScramError {
+    MalformedChallenge,
+    WrongNonce,
+    Iterations,
+    NoSignature,
+    WrongSignature,
+}
+
+impl ScramError {
+    pub fn reason(self) -> &'static str {
+        match self {
+            Self::MalformedChallenge => "its challenge is not SCRAM",
+            Self::WrongNonce => "its nonce does not extend the client's",
+            Self::Iterations => "its iteration count is not from 4096 to 100000",
+            Self::NoSignature => "it sent no signature",
+            Self::WrongSignature => "its signature is wrong",
+        }
+    }
+}
+
+/// The client's side of SCRAM, for one user.
 pub struct Scram {
     hash: ScramHash,
     user: String,
     password: Secret,
-    /// Every broker gives the same salt, and salting is the slow part of a login.
+    /// The latest salted password. Every broker gives the same salt, and salting is the slow part of a login.
     salted: Mutex<Option<(Salting, hmac::Key)>>,
 }
 
@@ -28,6 +54,7 @@ struct Salting {
     iterations: NonZeroU32,
 }
 
+/// The client's first message.
 pub struct ClientFirst {
     nonce: String,
     bare: String,
@@ -54,28 +81,32 @@ impl Scram {
         ClientFirst { nonce: nonce.to_owned(), bare: format!("n={user},r={nonce}") }
     }
 
-    pub fn answer(&self, first: &ClientFirst, challenge: &[u8]) -> Result<(String, ServerProof), &'static str> {
-        const MALFORMED: &str = "its challenge is not SCRAM";
-        let challenge = str::from_utf8(challenge).or(Err(MALFORMED))?;
+    /// The client's final message for the server's `challenge`, and the proof to expect in return.
+    pub fn answer(&self, first: &ClientFirst, challenge: &[u8]) -> Result<(String, ServerProof), ScramError> {
+        let challenge = str::from_utf8(challenge).map_err(|_| ScramError::MalformedChallenge)?;
         let mut fields = challenge.split(',');
-        let mut field = |name| fields.next().and_then(|field| field.strip_prefix(name)).ok_or(MALFORMED);
-        let (nonce, salt, iterations) = (field("r=")?, field("s=")?, field("i=")?);
+        let nonce = next_field(&mut fields, "r=")?;
+        let salt = next_field(&mut fields, "s=")?;
+        let iterations = next_field(&mut fields, "i=")?;
         if nonce.strip_prefix(&first.nonce).is_none_or(str::is_empty) {
-            return Err("its nonce does not extend the client's");
+            return Err(ScramError::WrongNonce);
         }
-        let iterations = iterations.parse().ok().filter(|count| ITERATIONS.contains(count)).and_then(NonZeroU32::new);
-        let iterations = iterations.ok_or("its iteration count is not from 4096 to 100000")?;
-        let salted = self.salted(Salting { salt: BASE64.decode(salt).or(Err(MALFORMED))?, iterations });
+        let iterations: NonZeroU32 = iterations.parse().map_err(|_| ScramError::Iterations)?;
+        if !ITERATIONS.contains(&iterations.get()) {
+            return Err(ScramError::Iterations);
+        }
+        let salt = BASE64.decode(salt).map_err(|_| ScramError::MalformedChallenge)?;
+        let salted = self.salted(Salting { salt, iterations });
 
         let algorithm = salted.algorithm();
-        let unproven = format!("c=biws,r={nonce}");
-        let transcript = format!("{},{challenge},{unproven}", first.bare);
+        let without_proof = format!("c=biws,r={nonce}");
+        let transcript = format!("{},{challenge},{without_proof}", first.bare);
         let client_key = hmac::sign(&salted, b"Client Key");
         let stored_key = digest::digest(algorithm.digest_algorithm(), client_key.as_ref());
         let signature = hmac::sign(&hmac::Key::new(algorithm, stored_key.as_ref()), transcript.as_bytes());
         let proof: Vec<_> = client_key.as_ref().iter().zip(signature.as_ref()).map(|(a, b)| a ^ b).collect();
         let key = hmac::Key::new(algorithm, hmac::sign(&salted, b"Server Key").as_ref());
-        Ok((format!("{unproven},p={}", BASE64.encode(proof)), ServerProof { key, transcript }))
+        Ok((format!("{without_proof},p={}", BASE64.encode(proof)), ServerProof { key, transcript }))
     }
 
     fn salted(&self, salting: Salting) -> hmac::Key {
@@ -104,15 +135,22 @@ impl ClientFirst {
 }
 
 impl ServerProof {
-    pub fn check(&self, closing: &[u8]) -> Result<(), &'static str> {
-        let encoded = closing.strip_prefix(b"v=").and_then(|rest| rest.split(|byte| *byte == b',').next());
-        let signature = encoded.and_then(|encoded| BASE64.decode(encoded).ok()).ok_or("it sent no signature")?;
-        hmac::verify(&self.key, self.transcript.as_bytes(), &signature).or(Err("its signature is wrong"))
+    /// Checks the signature in the server's final message.
+    pub fn check(&self, server_final: &[u8]) -> Result<(), ScramError> {
+        let first_field = server_final.split(|byte| *byte == b',').next().unwrap_or_default();
+        let encoded = first_field.strip_prefix(b"v=").ok_or(ScramError::NoSignature)?;
+        let signature = BASE64.decode(encoded).map_err(|_| ScramError::NoSignature)?;
+        hmac::verify(&self.key, self.transcript.as_bytes(), &signature).map_err(|_| ScramError::WrongSignature)
     }
 }
 
+/// The value of a challenge's next field, which must begin with `prefix`.
+fn next_field<'a>(fields: &mut impl Iterator<Item = &'a str>, prefix: &str) -> Result<&'a str, ScramError> {
+    fields.next().and_then(|field| field.strip_prefix(prefix)).ok_or(ScramError::MalformedChallenge)
+}
+
 #[test]
-fn a_challenge_that_weakens_or_stalls_the_login_is_refused() {
+fn a_challenge_that_weakens_or_stalls_the_login_is_rejected() {
     let scram = Scram::new(ScramHash::Sha256, "a=b,c".to_owned(), Secret::new("x"));
     let first = scram.open("ours");
     assert_eq!(first.message(), "n,,n=a=3Db=2Cc,r=ours");

@@ -1,4 +1,4 @@
-//! The facts in an X.509 certificate, for the rules that go beyond webpki's and for messages.
+//! The fields of an X.509 certificate, for the rules that go beyond webpki's and for messages.
 
 use std::net::IpAddr;
 use std::time::{Duration, UNIX_EPOCH};
@@ -10,10 +10,11 @@ use x509_parser::prelude::{ASN1Time, FromDer, GeneralName, X509Certificate, X509
 use crate::model::TlsError;
 use crate::text::clipped;
 
-pub struct Facts<'a>(X509Certificate<'a>);
+/// A parsed certificate.
+pub struct CertificateInfo<'a>(X509Certificate<'a>);
 
-impl<'a> Facts<'a> {
-    pub fn of(der: &'a [u8]) -> Option<Self> {
+impl<'a> CertificateInfo<'a> {
+    pub fn parse(der: &'a [u8]) -> Option<Self> {
         X509Certificate::from_der(der).ok().map(|(_, certificate)| Self(certificate))
     }
 
@@ -22,20 +23,29 @@ impl<'a> Facts<'a> {
     }
 
     pub fn subject(&self) -> String {
-        spell_name(self.0.subject())
+        format_name(self.0.subject())
     }
 
     pub fn issuer(&self) -> String {
-        spell_name(self.0.issuer())
+        format_name(self.0.issuer())
     }
 
-    pub fn names_as_issuer(&self, other: &Facts<'_>) -> bool {
+    pub fn is_self_issued(&self) -> bool {
+        self.has_issuer_name_of(self)
+    }
+
+    /// Whether its issuer's name is the subject of `other`. No signature is checked.
+    pub fn has_issuer_name_of(&self, other: &CertificateInfo<'_>) -> bool {
         self.0.issuer().as_raw() == other.0.subject().as_raw()
     }
 
-    /// What its issuer signed, and the signature.
-    pub fn signed(&self) -> (&[u8], &[u8]) {
-        (self.0.tbs_certificate.as_ref(), &self.0.signature_value.data)
+    /// The part that its issuer signed.
+    pub fn signed_bytes(&self) -> &[u8] {
+        self.0.tbs_certificate.as_ref()
+    }
+
+    pub fn signature(&self) -> &[u8] {
+        &self.0.signature_value.data
     }
 
     pub fn is_version_1(&self) -> bool {
@@ -51,15 +61,19 @@ impl<'a> Facts<'a> {
     }
 
     pub fn check_dates(&self, now: UnixTime) -> Result<(), TlsError> {
-        let (from, until) = (self.0.validity().not_before, self.0.validity().not_after);
+        let from = self.0.validity().not_before;
+        let until = self.0.validity().not_after;
         if (from.timestamp()..=until.timestamp()).contains(&now.as_secs().cast_signed()) {
             return Ok(());
         }
-        Err(TlsError::OutOfDate { from: spell_time(from), until: spell_time(until) })
+        Err(TlsError::OutOfDate { from: format_time(from), until: format_time(until) })
     }
 
     fn alternative_names(&self) -> &[GeneralName<'a>] {
-        self.0.subject_alternative_name().ok().flatten().map_or(&[], |extension| &extension.value.general_names)
+        match self.0.subject_alternative_name() {
+            Ok(Some(extension)) => &extension.value.general_names,
+            _ => &[],
+        }
     }
 
     pub fn host_names(&self) -> Vec<&str> {
@@ -80,19 +94,19 @@ impl<'a> Facts<'a> {
         addresses.collect()
     }
 
-    /// The most specific one.
+    /// The subject's most specific common name.
     pub fn common_name(&self) -> Option<&str> {
         self.0.subject().iter_common_name().last()?.as_str().ok()
     }
 }
 
-/// In the order of RFC 2253, which is how Kafka names a certificate's principal.
-fn spell_name(name: &X509Name<'_>) -> String {
-    let spelled = x509_cert::name::Name::from_der(name.as_raw()).map(|name| name.to_string());
-    clipped(&spelled.unwrap_or_else(|_| name.to_string()), 300)
+/// Formats a name in the order of RFC 2253, which is how Kafka names a certificate's principal.
+fn format_name(name: &X509Name<'_>) -> String {
+    let formatted = x509_cert::name::Name::from_der(name.as_raw()).map(|name| name.to_string());
+    clipped(&formatted.unwrap_or_else(|_| name.to_string()), 300)
 }
 
-fn spell_time(time: ASN1Time) -> String {
+fn format_time(time: ASN1Time) -> String {
     const END_OF_9999: i64 = 253_402_300_799;
     let seconds = time.timestamp().clamp(0, END_OF_9999).cast_unsigned();
     humantime::format_rfc3339_seconds(UNIX_EPOCH + Duration::from_secs(seconds)).to_string()

@@ -14,7 +14,7 @@ use rustls::{AlertDescription as Alert, CertificateError, ClientConfig, Error};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
-pub use identity::Identity;
+pub use identity::{Identity, IdentityError};
 pub use verifier::{Trust, Verification};
 
 use super::files::off_thread;
@@ -32,6 +32,7 @@ pub struct TlsConfig {
     pub identity: Option<Identity>,
 }
 
+/// A TLS client, ready to connect.
 #[derive(Clone)]
 pub struct Tls(TlsConnector);
 
@@ -61,7 +62,7 @@ impl Tls {
     }
 }
 
-/// The socket to `address`, with TLS on it if there is any.
+/// Does the TLS handshake with `address`. Without `tls`, it returns the socket as it is.
 pub async fn secure(
     socket: TcpStream,
     address: &Address,
@@ -75,14 +76,14 @@ pub async fn secure(
     Ok(Box::new(timeouts.bound(Step::Tls, handshake).await?))
 }
 
-/// What a failed read means. Under TLS 1.3, a refused client certificate shows only after the handshake.
+/// What a failed read means. Under TLS 1.3, a rejected client certificate shows only after the handshake.
 pub fn error_kind(error: &io::Error, step: Step) -> ErrorKind {
     let Some(error) = error.get_ref().and_then(|inner| inner.downcast_ref::<Error>()) else {
         return ErrorKind::Closed(step);
     };
     ErrorKind::Tls(match error {
         Error::InvalidCertificate(CertificateError::Other(other)) => match other.0.downcast_ref::<TlsError>() {
-            Some(refusal) => refusal.clone(),
+            Some(tls_error) => tls_error.clone(),
             None => TlsError::Handshake(error.to_string()),
         },
         Error::AlertReceived(

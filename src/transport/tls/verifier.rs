@@ -1,6 +1,6 @@
-//! Judges a server's certificate.
+//! Verifies a server's certificate.
 //!
-//! webpki does the judging. Three things that it rejects, Java accepts and tutorials produce, so they pass
+//! webpki does most of it. Three things that it rejects, Java accepts and tutorials produce, so they pass
 //! under a CA that the user named: a certificate that is itself trusted, an X.509 v1 one that a trusted CA
 //! signed directly, and a host name in the CN alone.
 
@@ -15,10 +15,11 @@ use rustls::{CertificateError, DigitallySignedStruct, Error, OtherError, RootCer
 use webpki::RawPublicKeyEntity;
 
 use super::Certificate;
-use super::certificate::Facts;
+use super::certificate::CertificateInfo;
 use crate::model::TlsError;
 use crate::text::clipped;
 
+/// How much of a server's certificate is checked.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Verification {
     All,
@@ -26,6 +27,7 @@ pub enum Verification {
     None,
 }
 
+/// The CAs that are trusted.
 #[derive(Clone)]
 pub struct Trust {
     /// The certificates that the user named.
@@ -33,49 +35,68 @@ pub struct Trust {
     pub with_system_roots: bool,
 }
 
+/// The rule that a server's certificate breaks.
+#[derive(Debug, thiserror::Error)]
+enum UnfitCertificate {
+    #[error("cannot be parsed")]
+    Malformed,
+    #[error("is X.509 v1, which passes only when the CA that signed it is trusted directly")]
+    Version1,
+    #[error("is marked CA:TRUE, which passes only when it is itself trusted")]
+    MarkedCa,
+    #[error("is not acceptable: {0}")]
+    Other(Error),
+}
+
+impl From<UnfitCertificate> for TlsError {
+    fn from(error: UnfitCertificate) -> Self {
+        Self::Unfit(error.to_string())
+    }
+}
+
 #[derive(Debug)]
 pub struct Verifier {
     named: Vec<Certificate>,
     roots: RootCertStore,
     allows_common_name: bool,
-    checks: Verification,
+    verification: Verification,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
 impl Verifier {
     pub fn new(
         Trust { named, with_system_roots }: Trust,
-        checks: Verification,
+        verification: Verification,
         algorithms: WebPkiSupportedAlgorithms,
     ) -> Self {
         let mut roots = RootCertStore::empty();
-        if with_system_roots && checks != Verification::None {
+        if with_system_roots && verification != Verification::None {
             roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
             if roots.is_empty() {
                 roots.extend(webpki_roots::TLS_SERVER_ROOTS.iter().cloned());
             }
         }
         roots.add_parsable_certificates(named.iter().cloned());
-        Self { named, roots, allows_common_name: !with_system_roots, checks, algorithms }
+        Self { named, roots, allows_common_name: !with_system_roots, verification, algorithms }
     }
 
-    fn judge(
+    fn verify(
         &self,
         leaf: &CertificateDer<'_>,
         intermediates: &[CertificateDer<'_>],
         host: &ServerName<'_>,
         now: UnixTime,
     ) -> Result<(), TlsError> {
-        if self.checks == Verification::None {
+        if self.verification == Verification::None {
             return Ok(());
         }
-        let facts = Facts::of(leaf).ok_or_else(|| TlsError::Unfit("cannot be parsed".to_owned()))?;
-        facts.check_dates(now)?;
+        let info = CertificateInfo::parse(leaf).ok_or(UnfitCertificate::Malformed)?;
+        info.check_dates(now)?;
         if !self.named.contains(leaf) {
-            self.check_chain(leaf, &facts, intermediates, now)?;
+            self.check_chain(leaf, &info, intermediates, now)?;
         }
-        match self.checks {
-            Verification::All => self.check_name(leaf, &facts, intermediates, host),
+        match self.verification {
+            Verification::All => self.check_name(leaf, &info, intermediates, host),
             _ => Ok(()),
         }
     }
@@ -83,45 +104,59 @@ impl Verifier {
     fn check_chain(
         &self,
         leaf: &CertificateDer<'_>,
-        facts: &Facts<'_>,
+        info: &CertificateInfo<'_>,
         intermediates: &[CertificateDer<'_>],
         now: UnixTime,
     ) -> Result<(), TlsError> {
-        let unknown_issuer = || TlsError::UnknownIssuer(facts.issuer());
-        let unfit = |why: &str| TlsError::Unfit(why.to_owned());
-        if facts.is_version_1() {
-            let (message, signature) = facts.signed();
-            let mut issuers = self.named.iter().filter_map(|der| Facts::of(der)).filter(|ca| facts.names_as_issuer(ca));
-            if issuers.any(|ca| !ca.constrains_names() && signs(&ca, self.algorithms.all, message, signature)) {
-                return Ok(());
-            }
-            let is_root = |der: &CertificateDer<'_>| Facts::of(der).is_some_and(|ca| ca.names_as_issuer(&ca));
-            return Err(match intermediates.iter().all(is_root) {
-                true => unknown_issuer(),
-                false => unfit("is X.509 v1, which passes only when the CA that signed it is trusted directly"),
-            });
+        if info.is_version_1() {
+            return self.check_version_1_chain(info, intermediates);
         }
         let verified = ParsedCertificate::try_from(leaf).and_then(|parsed| {
             verify_server_cert_signed_by_trust_anchor(&parsed, &self.roots, intermediates, now, self.algorithms.all)
         });
-        verified.map_err(|error| match error {
-            // A CA that was made again keeps its name, so the signature is what fails.
-            Error::InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::BadSignature) => {
-                unknown_issuer()
+        let Err(error) = verified else { return Ok(()) };
+        // A CA that was made again keeps its name, so the signature is what fails.
+        let is_untrusted = matches!(
+            error,
+            Error::InvalidCertificate(CertificateError::UnknownIssuer | CertificateError::BadSignature)
+        );
+        if is_untrusted || info.is_self_issued() {
+            return Err(TlsError::UnknownIssuer(info.issuer()));
+        }
+        if info.is_ca() {
+            return Err(UnfitCertificate::MarkedCa.into());
+        }
+        for intermediate in intermediates.iter().filter_map(|der| CertificateInfo::parse(der)) {
+            intermediate.check_dates(now)?;
+        }
+        Err(UnfitCertificate::Other(error).into())
+    }
+
+    /// Accepts an X.509 v1 certificate only if a CA that the user named signed it directly.
+    fn check_version_1_chain(
+        &self,
+        info: &CertificateInfo<'_>,
+        intermediates: &[CertificateDer<'_>],
+    ) -> Result<(), TlsError> {
+        for ca in self.named.iter().filter_map(|der| CertificateInfo::parse(der)) {
+            if info.has_issuer_name_of(&ca)
+                && !ca.constrains_names()
+                && is_signed_by(&ca, self.algorithms.all, info.signed_bytes(), info.signature())
+            {
+                return Ok(());
             }
-            _ if facts.names_as_issuer(facts) => unknown_issuer(),
-            _ if facts.is_ca() => unfit("is marked CA:TRUE, which passes only when it is itself trusted"),
-            _ => match intermediates.iter().find_map(|der| Facts::of(der)?.check_dates(now).err()) {
-                Some(out_of_date) => out_of_date,
-                None => unfit(&format!("is not acceptable: {error}")),
-            },
-        })
+        }
+        let is_root = |der: &CertificateDer<'_>| CertificateInfo::parse(der).is_some_and(|ca| ca.is_self_issued());
+        if intermediates.iter().all(is_root) {
+            return Err(TlsError::UnknownIssuer(info.issuer()));
+        }
+        Err(UnfitCertificate::Version1.into())
     }
 
     fn check_name(
         &self,
         leaf: &CertificateDer<'_>,
-        facts: &Facts<'_>,
+        info: &CertificateInfo<'_>,
         intermediates: &[CertificateDer<'_>],
         host: &ServerName<'_>,
     ) -> Result<(), TlsError> {
@@ -129,26 +164,28 @@ impl Verifier {
         if ParsedCertificate::try_from(leaf).and_then(|parsed| verify_server_name(&parsed, host)).is_ok() {
             return Ok(());
         }
-        let hosts = facts.host_names();
-        let common_name = facts.common_name().filter(|_| hosts.is_empty());
+        let hosts = info.host_names();
+        let common_name = if hosts.is_empty() { info.common_name() } else { None };
         // webpki holds only the alternative names to a CA's name constraints.
-        let is_constrained = |der: &CertificateDer<'_>| Facts::of(der).is_some_and(|ca| ca.constrains_names());
+        let is_constrained =
+            |der: &CertificateDer<'_>| CertificateInfo::parse(der).is_some_and(|ca| ca.constrains_names());
         if let (ServerName::DnsName(host), Some(pattern)) = (host, common_name)
             && self.allows_common_name
-            && matches(pattern, host.as_ref())
+            && matches_host(pattern, host.as_ref())
             && !intermediates.iter().chain(&self.named).any(is_constrained)
         {
             return Ok(());
         }
-        let names = (hosts.iter().map(|host| clipped(host, 253)))
-            .chain(facts.addresses().into_iter().map(|address| address.to_string()))
-            .chain(common_name.map(|name| format!("CN={}", clipped(name, 253))));
-        Err(TlsError::WrongName { host: host.to_str().into_owned(), names: names.take(MAX_NAMES).collect() })
+        let mut names: Vec<_> = hosts.iter().map(|host| clipped(host, 253)).collect();
+        names.extend(info.addresses().iter().map(ToString::to_string));
+        names.extend(common_name.map(|name| format!("CN={}", clipped(name, 253))));
+        names.truncate(MAX_NAMES);
+        Err(TlsError::WrongName { host: host.to_str().into_owned(), names })
     }
 }
 
-fn signs(
-    signer: &Facts<'_>,
+fn is_signed_by(
+    signer: &CertificateInfo<'_>,
     algorithms: &[&dyn SignatureVerificationAlgorithm],
     message: &[u8],
     signature: &[u8],
@@ -159,8 +196,8 @@ fn signs(
     })
 }
 
-/// A `*` stands for exactly one whole label, the first.
-fn matches(pattern: &str, host: &str) -> bool {
+/// Whether a name in a certificate covers `host`. A `*` stands for exactly one whole label, the first.
+fn matches_host(pattern: &str, host: &str) -> bool {
     let host = host.trim_end_matches('.');
     match (pattern.strip_prefix("*."), host.split_once('.')) {
         (Some(domain), Some((_, rest))) => domain.contains('.') && domain.eq_ignore_ascii_case(rest),
@@ -178,9 +215,9 @@ impl ServerCertVerifier for Verifier {
         _ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        match self.judge(leaf, intermediates, host, now) {
+        match self.verify(leaf, intermediates, host, now) {
             Ok(()) => Ok(ServerCertVerified::assertion()),
-            Err(refusal) => Err(CertificateError::Other(OtherError(Arc::new(refusal))).into()),
+            Err(error) => Err(CertificateError::Other(OtherError(Arc::new(error))).into()),
         }
     }
 
@@ -190,12 +227,12 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        let facts = Facts::of(leaf).ok_or(CertificateError::BadEncoding)?;
+        let info = CertificateInfo::parse(leaf).ok_or(CertificateError::BadEncoding)?;
         let mut of_scheme = self.algorithms.mapping.iter().filter(|(scheme, _)| *scheme == signed.scheme);
-        match of_scheme.any(|(_, algorithms)| signs(&facts, algorithms, message, signed.signature())) {
-            true => Ok(HandshakeSignatureValid::assertion()),
-            false => Err(CertificateError::BadSignature.into()),
+        if of_scheme.any(|(_, algorithms)| is_signed_by(&info, algorithms, message, signed.signature())) {
+            return Ok(HandshakeSignatureValid::assertion());
         }
+        Err(CertificateError::BadSignature.into())
     }
 
     fn verify_tls13_signature(
@@ -204,8 +241,8 @@ impl ServerCertVerifier for Verifier {
         leaf: &CertificateDer<'_>,
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        let facts = Facts::of(leaf).ok_or(CertificateError::BadEncoding)?;
-        verify_tls13_signature_with_raw_key(message, &facts.public_key(), signed, &self.algorithms)
+        let info = CertificateInfo::parse(leaf).ok_or(CertificateError::BadEncoding)?;
+        verify_tls13_signature_with_raw_key(message, &info.public_key(), signed, &self.algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
@@ -215,9 +252,9 @@ impl ServerCertVerifier for Verifier {
 
 #[test]
 fn a_wildcard_stands_for_one_label() {
-    assert!(matches("*.kafka.test", "b1.Kafka.test") && matches("kafka", "KAFKA"));
+    assert!(matches_host("*.kafka.test", "b1.Kafka.test") && matches_host("kafka", "KAFKA"));
     for host in ["kafka.test", "a.b1.kafka.test", "b1.kafka.test.other"] {
-        assert!(!matches("*.kafka.test", host), "{host}");
+        assert!(!matches_host("*.kafka.test", host), "{host}");
     }
-    assert!(!matches("*.test", "kafka.test") && !matches("*", "kafka"));
+    assert!(!matches_host("*.test", "kafka.test") && !matches_host("*", "kafka"));
 }

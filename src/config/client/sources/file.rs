@@ -1,0 +1,105 @@
+//! The properties file that `KAFKA_PROPERTIES_FILE` names.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::Source;
+use crate::config::Environment;
+use crate::config::client::file_label::FileLabel;
+use crate::config::client::properties::{self, Entry};
+use crate::config::client::table::Property;
+use crate::config::client::value::SourceText;
+use crate::config::scalar::bare;
+use crate::model::{InputErrors, Location};
+use crate::text::{PlaceholderError, reject_placeholder};
+use crate::transport::files::{FileError, Files};
+
+pub const PROPERTIES_FILE: &str = "KAFKA_PROPERTIES_FILE";
+
+const MAX_PROPERTIES: usize = 500;
+/// How the keys about a connection begin. The file's other keys are the application's alone.
+const CONNECTION_PREFIXES: [&str; 8] =
+    ["bootstrap.", "metadata.broker.", "client.id", "security.", "ssl.", "sasl.", "enable.ssl.", "https."];
+
+#[derive(Debug, thiserror::Error)]
+enum PropertiesFileError {
+    #[error(transparent)]
+    Placeholder(#[from] PlaceholderError),
+    #[error("{0} {1}")]
+    Unreadable(FileLabel, FileError),
+    #[error("is past the limit of {MAX_PROPERTIES} connection properties")]
+    TooManyProperties,
+    #[error("has capitals in its property's name, so a Kafka client would ignore it")]
+    Capitals,
+}
+
+/// The file's connection properties. It is empty if there is no file.
+#[derive(Default)]
+pub struct PropertiesFile {
+    path: String,
+    /// By key, in lower case.
+    entries: BTreeMap<String, Entry>,
+}
+
+impl PropertiesFile {
+    pub fn load(environment: &Environment, files: Files, errors: &mut InputErrors) -> Self {
+        let path = bare(environment.exact(PROPERTIES_FILE, errors).unwrap_or_default());
+        if path.is_empty() {
+            return Self::default();
+        }
+        match errors.take(&Location::new(PROPERTIES_FILE), read_text(path, files)) {
+            Some(text) => Self::parse(path, &text, errors),
+            None => Self::default(),
+        }
+    }
+
+    fn parse(path: &str, text: &str, errors: &mut InputErrors) -> Self {
+        let mut entries = BTreeMap::new();
+        for entry in properties::parse(text) {
+            let key = entry.key.to_ascii_lowercase();
+            if !CONNECTION_PREFIXES.iter().any(|prefix| key.starts_with(prefix)) {
+                continue;
+            }
+            let location = Location::file(path).at_line(entry.line);
+            if entries.len() == MAX_PROPERTIES {
+                errors.add(&location, PropertiesFileError::TooManyProperties);
+                break;
+            }
+            if key != entry.key {
+                errors.add(&location, PropertiesFileError::Capitals);
+            }
+            entries.insert(key, entry);
+        }
+        Self { path: path.to_owned(), entries }
+    }
+}
+
+impl Source for PropertiesFile {
+    fn get(&self, property: &Property, key: &str, errors: &mut InputErrors) -> Option<SourceText> {
+        let entry = self.entries.get(key)?;
+        let location = Location::file(&self.path).at_line(entry.line);
+        let text = match &entry.value {
+            Ok(text) => text,
+            Err(error) => {
+                errors.add(&location, format_args!("{key}: {error}"));
+                return None;
+            }
+        };
+        if text.expose().is_empty() && !property.may_be_empty {
+            return None;
+        }
+        Some(SourceText {
+            text: text.clone(),
+            location,
+            location_names_property: false,
+            has_escapes: entry.has_escapes,
+        })
+    }
+}
+
+fn read_text(path: &str, files: Files) -> Result<String, PropertiesFileError> {
+    reject_placeholder(path)?;
+    let unreadable = |error| PropertiesFileError::Unreadable(FileLabel::new(path), error);
+    let bytes = files.bytes(Path::new(path)).map_err(unreadable)?;
+    properties::decode(Path::new(path), &bytes).map_err(unreadable)
+}

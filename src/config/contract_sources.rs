@@ -4,7 +4,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use super::Environment;
-use super::folders::{FolderError, files_of, looks_secret};
+use super::contract_files::{FolderError, files_of, looks_secret};
 use super::scalar::bare;
 use super::variables::Variables;
 use crate::contract::{Contract, ContractBuilder, Medium};

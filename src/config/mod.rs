@@ -3,13 +3,13 @@
 pub mod addresses;
 mod builder;
 pub mod client;
+mod contract_files;
 mod contract_sources;
 mod environment;
-mod folders;
 mod listen;
-mod parse;
 mod scalar;
 mod settings;
+mod variable_values;
 mod variables;
 
 pub use builder::{ConfigError, GateBuilder};

@@ -10,7 +10,7 @@ use tracing::level_filters::LevelFilter;
 
 use super::client::{self, Need};
 use super::variables::Variables;
-use super::{Environment, Listen, contract_sources, parse, scalar};
+use super::{Environment, Listen, contract_sources, scalar, variable_values};
 use crate::check::{Rules, Strictness};
 use crate::contract::Contract;
 use crate::gate::{Gate, Options, RetryPolicy};
@@ -55,17 +55,17 @@ impl Settings {
     /// `errors` holds what is already known to be wrong, such as the arguments.
     pub fn read(environment: Environment, started: Instant, mut errors: InputErrors) -> Self {
         let variables = Variables::read(&environment, &mut errors);
-        let mode = variables.mode.try_read(&mut errors, parse::mode);
+        let mode = variables.mode.try_read(&mut errors, variable_values::mode);
         let retry = retry_policy(&variables, &mut errors);
         let rules = rules(&variables, &mut errors);
         let output = OutputSettings {
             format: variables.output.read(&mut errors, |text| scalar::word(text, &Format::NAMES)),
-            log: variables.log.try_read(&mut errors, parse::log_level).unwrap_or(LevelFilter::INFO),
+            log: variables.log.try_read(&mut errors, variable_values::log_level).unwrap_or(LevelFilter::INFO),
             allows_colour: environment.ambient("NO_COLOR").is_none() && environment.ambient("TERM") != Some("dumb"),
             termination_log: variables.termination_log.read(&mut errors, |path| Ok::<_, Infallible>(path.into())),
         };
         let watch = WatchSettings {
-            listen: variables.listen.read(&mut errors, parse::listen),
+            listen: variables.listen.read(&mut errors, variable_values::listen),
             interval: variables.watch_interval.read(&mut errors, scalar::positive_duration),
         };
         let replica_cap = variables.dev_max_replicas.try_read(&mut errors, scalar::count);
@@ -124,7 +124,7 @@ impl Settings {
 
 fn retry_policy(variables: &Variables, errors: &mut InputErrors) -> RetryPolicy {
     RetryPolicy {
-        timeout: variables.timeout.read(errors, parse::timeout),
+        timeout: variables.timeout.read(errors, variable_values::timeout),
         request_timeout: variables.request_timeout.read(errors, scalar::positive_duration),
         grace: variables.grace.read(errors, scalar::duration),
         retry_interval: variables.retry_interval.read(errors, scalar::positive_duration),
@@ -141,7 +141,7 @@ fn rules(variables: &Variables, errors: &mut InputErrors) -> Rules {
     if cluster_id.exact.is_some() && cluster_id.given().is_none() {
         errors.add(&cluster_id.location, "is empty, so it would protect nothing; give the id or unset the variable");
     }
-    let warn_only = |text: &str| scalar::items(text).map(parse::warn_only).collect::<Result<_, _>>();
+    let warn_only = |text: &str| scalar::items(text).map(variable_values::warn_only).collect::<Result<_, _>>();
     Rules {
         cluster_id: cluster_id.try_read(errors, |id| Ok::<_, Infallible>(id.to_owned())),
         min_brokers: variables.min_brokers.read(errors, scalar::count),

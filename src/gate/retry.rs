@@ -14,7 +14,7 @@ use crate::transport::Timeouts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Timeout {
-    /// One attempt, of a minute at most.
+    /// No waiting, but for the gate's own changes to take effect. It has a minute at most.
     #[default]
     Once,
     Within(Duration),

@@ -156,7 +156,7 @@ impl Pool {
         }
     }
 
-    /// Runs a change. It is sent only once the cluster is known to be the right one, and never repeated here.
+    /// Runs an exchange that must not be repeated, such as a change, once the cluster is known to be the right one.
     pub async fn send_once<E: Exchange>(&self, target: Target<'_>, exchange: &E) -> Result<E::Answer, ClientError> {
         self.run(target, ClusterCheck::Before, exchange).await
     }

@@ -111,10 +111,6 @@ impl InputErrors {
         self.0.is_empty()
     }
 
-    pub fn count(&self) -> usize {
-        self.0.len()
-    }
-
     pub fn is_full(&self) -> bool {
         self.0.len() > Self::MAX
     }

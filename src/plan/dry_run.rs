@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::pending::add_failures;
-pub use super::pending::sendable_changes;
 use super::plan;
+use super::unmade_changes::add_failures;
+pub use super::unmade_changes::sendable_changes;
 use crate::check::{Assessment, Finding, Rules, check};
 use crate::contract::Contract;
 use crate::model::{

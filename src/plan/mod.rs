@@ -2,11 +2,11 @@
 
 mod batches;
 pub mod dry_run;
-mod pending;
 mod reconciler;
 mod sent_changes;
 #[cfg(test)]
 mod tests;
+mod unmade_changes;
 
 pub use batches::batches;
 pub use reconciler::{Reconciler, Step};

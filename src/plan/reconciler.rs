@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::pending::{add_failures, sendable_changes};
 use super::sent_changes::SentChanges;
+use super::unmade_changes::{add_failures, sendable_changes};
 use crate::check::Assessment;
 use crate::contract::Contract;
 use crate::model::{Change, ChangeResult, Cluster};

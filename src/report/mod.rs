@@ -1,20 +1,20 @@
 //! An outcome in each of the forms that it is read in. Pure: nothing here prints.
 
-pub mod description;
+pub mod describe;
 #[cfg(test)]
 mod every_finding;
 pub mod github;
 mod hints;
 pub mod json;
+mod library;
 pub mod metrics;
 mod outcome;
-mod public;
 mod summary;
 pub mod termination;
 pub mod text;
 
+pub use library::Report;
 pub use outcome::{CommandResult, Listing, Outcome, Reconciliation, Status, Topics, Verdict};
-pub use public::Report;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Format {

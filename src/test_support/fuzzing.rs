@@ -38,7 +38,7 @@ pub fn reply(bytes: &[u8]) {
     let findings = check(&contract, &Rules::default(), &observation);
     plan::plan(&contract, &findings, observation.cluster.brokers.len());
     let topics = Topics { names: contract.names().cloned().collect(), states: observation.topics };
-    let described = report::description::render(&observation.cluster, &topics, Listing::Named);
+    let described = report::describe::render(&observation.cluster, &topics, Listing::Named);
     let result = CommandResult::Check(Reconciliation { topics, ..Reconciliation::default() });
     let outcome = Outcome { cluster: Some(observation.cluster), findings, result, ..Outcome::default() };
     let text = report::text::render(&outcome, Paint::Plain);

@@ -4,7 +4,7 @@ use super::{Context, named_topics};
 use crate::cli::console::Stream;
 use crate::config::client::Need;
 use crate::model::{Exit, InputErrors};
-use crate::report::{CommandResult, Listing, description};
+use crate::report::{CommandResult, Listing, describe};
 
 pub async fn run(context: &Context, names: &[String], shows_internal: bool) -> Result<Exit, InputErrors> {
     let gate = context.settings.gate_for(named_topics(names), Need::Address)?;
@@ -23,7 +23,7 @@ pub async fn run(context: &Context, names: &[String], shows_internal: bool) -> R
             tracing::warn!("{warning}");
         }
         context.watchdog.set_verdict(Exit::Ready);
-        Stream::Out.print(&description::render(cluster, topics, *listing));
+        Stream::Out.print(&describe::render(cluster, topics, *listing));
         return Ok(Exit::Ready);
     }
     Ok(context.report(&outcome))

@@ -1,16 +1,16 @@
 //! What every topic needs, whatever its requirements: leaders that serve, and enough replicas in sync.
 
 use super::requirements::looks_reassigned;
-use super::{AvailabilityProblem, MinIsr, Problem, RequirementProblem, WhyUnverifiable, group_partitions};
+use super::{AvailabilityProblem, MinIsr, Problem, RequirementProblem, WhyUnverifiable, brokers, group_partitions};
 use crate::contract::{Key, MIN_ISR, Topic};
-use crate::model::{ConfigSource, Configs, Leader, MIN_ISR_NAME, Observation, Partition, TopicDescription};
+use crate::model::{Cluster, ConfigSource, Configs, Leader, MIN_ISR_NAME, Observation, Partition, TopicDescription};
 
 pub fn problems(topic: &Topic, description: &TopicDescription, observation: &Observation) -> Vec<Problem> {
-    let short_sets = short_in_sync_sets(topic, description);
+    let short_sets = short_in_sync_sets(topic, description, &observation.cluster);
     let depends_on_min_isr =
         short_sets.iter().any(|problem| matches!(problem, AvailabilityProblem::UnderReplicated { .. }));
     let mut problems: Vec<_> =
-        leaders(description, observation).into_iter().chain(short_sets).map(Problem::from).collect();
+        brokers::problems(description, observation).into_iter().chain(short_sets).map(Problem::from).collect();
     // The next attempt may well show the value, so it is not assumed.
     if let Configs::Failed(error) = &description.configs
         && error.is_retriable
@@ -24,35 +24,6 @@ pub fn problems(topic: &Topic, description: &TopicDescription, observation: &Obs
     problems
 }
 
-fn leaders(description: &TopicDescription, observation: &Observation) -> Vec<AvailabilityProblem> {
-    let led_by = |leader: Leader| {
-        let mut groups = group_partitions(description, move |partition| (partition.leader == leader).then_some(()));
-        groups.next().map(|((), partitions)| partitions)
-    };
-    let mut problems = Vec::new();
-    if let Some(partitions) = led_by(Leader::None) {
-        problems.push(AvailabilityProblem::NoLeader { partitions });
-    }
-    if let Some(partitions) = led_by(Leader::LacksListener) {
-        problems.push(AvailabilityProblem::LeaderLacksListener { partitions });
-    }
-    let failing_leader = |partition: &Partition| match partition.leader {
-        Leader::Named(broker) if observation.unreachable_brokers.contains_key(&broker) => Some(broker),
-        Leader::NotServing(broker, _) => Some(broker),
-        _ => None,
-    };
-    for (broker, partitions) in group_partitions(description, failing_leader) {
-        let first = &description.partitions[partitions.numbers[0] as usize];
-        if let Some(error) = observation.unreachable_brokers.get(&broker) {
-            let via = observation.cluster.via.clone();
-            problems.push(AvailabilityProblem::LeaderUnreachable { broker, via, error: error.clone(), partitions });
-        } else if let Leader::NotServing(_, error) = &first.leader {
-            problems.push(AvailabilityProblem::NotServing { broker, error: (**error).clone(), partitions });
-        }
-    }
-    problems
-}
-
 /// An in-sync set that lacks some replicas.
 #[derive(Eq, Ord, PartialEq, PartialOrd)]
 enum ShortSet {
@@ -60,7 +31,7 @@ enum ShortSet {
     Writable { in_sync: usize, replicas: usize, min_isr: MinIsr },
 }
 
-fn short_in_sync_sets(topic: &Topic, description: &TopicDescription) -> Vec<AvailabilityProblem> {
+fn short_in_sync_sets(topic: &Topic, description: &TopicDescription, cluster: &Cluster) -> Vec<AvailabilityProblem> {
     let read_min_isr = description.min_isr();
     let expected_replicas = topic.range(&Key::Replicas);
     let short_set = |partition: &Partition| {
@@ -73,7 +44,7 @@ fn short_in_sync_sets(topic: &Topic, description: &TopicDescription) -> Vec<Avai
         if in_sync < min_isr.value() {
             return Some(ShortSet::BelowMinIsr { in_sync, min_isr });
         }
-        if expected_replicas.is_some_and(|expected| looks_reassigned(expected, partition)) {
+        if expected_replicas.is_some_and(|expected| looks_reassigned(expected, partition, cluster)) {
             return None;
         }
         Some(ShortSet::Writable { in_sync, replicas, min_isr })

@@ -1,6 +1,6 @@
 //! Topics that share a `copartition` label must have equal partition counts.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::RequirementProblem;
 use crate::contract::{Contract, IntRange, Topic};
@@ -17,6 +17,13 @@ struct Group<'a> {
     largest: Option<Member<'a>>,
 }
 
+impl Group<'_> {
+    /// The counts that both the group and this member allow.
+    fn allowed_for(&self, topic: &Topic) -> Option<IntRange> {
+        self.stated.into_iter().chain(topic.partition_counts()).reduce(IntRange::and)
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Member<'a> {
     name: &'a TopicName,
@@ -26,8 +33,14 @@ struct Member<'a> {
 impl<'a> CopartitionGroups<'a> {
     pub fn new(contract: &'a Contract, observation: &Observation) -> Self {
         let mut groups = HashMap::<_, Group<'_>>::new();
+        let required = contract.topics.iter().filter(|topic| !topic.is_optional());
+        let labels_of_required: HashSet<_> = required.filter_map(Topic::copartition).collect();
         for topic in &contract.topics {
             let Some(label) = topic.copartition() else { continue };
+            // An optional topic is held to the count of the required ones, and never sets it for them.
+            if topic.is_optional() && labels_of_required.contains(label) {
+                continue;
+            }
             let group = groups.entry(label).or_default();
             if let Some(own) = topic.partition_counts() {
                 group.stated = Some(group.stated.map_or(own, |others| own.and(others)));
@@ -44,11 +57,12 @@ impl<'a> CopartitionGroups<'a> {
     /// The partition count for a new topic. `None` when it has no label, or nothing in its group gives a count.
     pub fn count_for(&self, topic: &Topic) -> Option<i32> {
         let group = self.0.get(topic.copartition()?)?;
+        let allowed = group.allowed_for(topic);
         match group.largest {
-            Some(largest) if group.stated.is_none_or(|stated| stated.contains(largest.partitions)) => {
+            Some(largest) if allowed.is_none_or(|allowed| allowed.contains(largest.partitions)) => {
                 Some(largest.partitions)
             }
-            _ => group.stated.map(IntRange::least_count),
+            _ => allowed.map(IntRange::least_count),
         }
     }
 
@@ -65,7 +79,8 @@ impl<'a> CopartitionGroups<'a> {
             peer: largest.name.clone(),
             expected: largest.partitions,
             actual,
-            can_grow: group.stated.is_none_or(|stated| i128::from(largest.partitions) <= stated.max),
+            can_grow: actual < largest.partitions
+                && group.allowed_for(topic).is_none_or(|allowed| i128::from(largest.partitions) <= allowed.max),
         })
     }
 }

@@ -2,8 +2,10 @@
 
 mod assessment;
 mod availability;
+mod brokers;
 mod copartition;
 mod finding;
+mod notes;
 mod requirements;
 #[cfg(test)]
 pub mod tests;
@@ -13,9 +15,10 @@ use std::collections::BTreeMap;
 pub use assessment::Assessment;
 use copartition::CopartitionGroups;
 pub use finding::{
-    AvailabilityProblem, ChangeProblem, ClusterProblem, Code, Finding, FindingId, Growth, MinIsr, Origin, Partitions,
-    Problem, RequirementProblem, Severity, Strictness, WhyUnverifiable,
+    AvailabilityProblem, Brokers, ChangeProblem, ClusterProblem, Code, Finding, FindingId, Growth, MinIsr, Origin,
+    Partitions, Problem, RequirementProblem, Severity, Strictness, WhyUnverifiable,
 };
+pub use notes::notes;
 
 use crate::contract::{Contract, IntRange, Key, Topic};
 use crate::model::{Cluster, NewTopic, Observation, Partition, TopicDescription, TopicState};
@@ -96,15 +99,20 @@ impl TopicChecker<'_> {
         let leaders_only_warn = self.rules.warn_only.contains(&WarnOnly::Code(Code::NoLeader));
         match state {
             TopicState::Present(description) => {
-                let mut unmet = requirements::unmet(topic, description);
+                let mut unmet = requirements::unmet(topic, description, &self.observation.cluster);
                 unmet.extend(self.groups.inequality(topic, description));
                 let mut problems: Vec<_> = unmet.into_iter().map(Problem::from).collect();
                 problems.extend(availability::problems(topic, description, self.observation));
                 problems
             }
             TopicState::Pending => Vec::new(),
-            TopicState::Missing(_) => {
-                vec![RequirementProblem::Missing { wanted: self.new_topic(topic), similar: None }.into()]
+            TopicState::Missing(operations) => {
+                let mut problems = vec![RequirementProblem::Missing { wanted: self.new_topic(topic), similar: None }];
+                // Reported now, so that creating the topic does not only uncover the next failure.
+                if let Some(operations) = operations {
+                    problems.extend(requirements::denials(topic, *operations));
+                }
+                problems.into_iter().map(Problem::from).collect()
             }
             TopicState::Denied => vec![RequirementProblem::not_visible().into()],
             TopicState::Failed(error) if error.is_retriable && !leaders_only_warn => {
@@ -116,15 +124,14 @@ impl TopicChecker<'_> {
 
     fn finding(&self, topic: &Topic, problem: Problem) -> Finding {
         let mut finding = Finding::new(&topic.name, problem);
-        if topic.is_optional() || self.rules.only_warn_of(&finding.problem) {
+        let only_stops_writes = finding.code() == Code::BelowMinIsr && topic.is_only_read();
+        if topic.is_optional() || only_stops_writes || self.rules.only_warn_of(&finding.problem) {
             finding.severity = Severity::Warning;
         }
-        let location = match finding.problem.key().and_then(|key| topic.requirement(&key)) {
-            Some(requirement) => Some(&requirement.location),
-            None => (finding.code() == Code::Missing).then_some(&topic.location),
-        };
-        let is_one_of_several = self.contract.has_several_sources;
-        finding.origin = location.map(|location| Origin { location: location.clone(), is_one_of_several });
+        let requirement = finding.problem.key().and_then(|key| topic.requirement(&key));
+        let location = requirement.map_or(&topic.location, |requirement| &requirement.location).clone();
+        let is_stated_there = requirement.is_some() || finding.code() == Code::Missing;
+        finding.origin = Some(Origin { location, is_in_message: is_stated_there && self.contract.has_several_sources });
         finding
     }
 

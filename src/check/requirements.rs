@@ -2,9 +2,9 @@
 
 use super::{RequirementProblem, WhyUnverifiable, group_partitions};
 use crate::contract::{self, IntRange, Key, MIN_ISR, Requirement, Topic};
-use crate::model::{Configs, Operation, Partition, TopicDescription};
+use crate::model::{AuthorizedOperations, Cluster, Configs, Operation, Partition, TopicDescription};
 
-pub fn unmet(topic: &Topic, description: &TopicDescription) -> Vec<RequirementProblem> {
+pub fn unmet(topic: &Topic, description: &TopicDescription, cluster: &Cluster) -> Vec<RequirementProblem> {
     let mut problems = Vec::new();
     let actual = description.partition_count();
     if let Some(expected) = topic.range(&Key::Partitions)
@@ -18,7 +18,7 @@ pub fn unmet(topic: &Topic, description: &TopicDescription) -> Vec<RequirementPr
         problems.push(RequirementProblem::IdleConsumers { consumers, actual });
     }
     if let Some(expected) = topic.range(&Key::Replicas) {
-        problems.extend(replicas(expected, description));
+        problems.extend(replicas(expected, description, cluster));
     }
     problems.extend(access(topic, description));
     for requirement in topic.configs() {
@@ -37,8 +37,8 @@ fn meets_uncapped_min_isr(topic: &Topic, description: &TopicDescription) -> bool
 }
 
 /// Whether a partition seems to be in a reassignment, during which it lists its old and new replicas together.
-pub fn looks_reassigned(expected: IntRange, partition: &Partition) -> bool {
-    partition.replicas.len() as i128 > expected.max && partition.in_sync.len() < partition.replicas.len()
+pub fn looks_reassigned(expected: IntRange, partition: &Partition, cluster: &Cluster) -> bool {
+    partition.replicas.len() as i128 > expected.max && cluster.is_catching_up(partition)
 }
 
 #[derive(Eq, Ord, PartialEq, PartialOrd)]
@@ -47,13 +47,17 @@ struct OtherReplicas {
     is_reassigning: bool,
 }
 
-fn replicas(expected: IntRange, description: &TopicDescription) -> impl Iterator<Item = RequirementProblem> {
+fn replicas(
+    expected: IntRange,
+    description: &TopicDescription,
+    cluster: &Cluster,
+) -> impl Iterator<Item = RequirementProblem> {
     let difference = move |partition: &Partition| {
         let actual = partition.replicas.len();
         if actual > 0 && expected.contains(actual as i128) {
             return None;
         }
-        Some(OtherReplicas { actual, is_reassigning: looks_reassigned(expected, partition) })
+        Some(OtherReplicas { actual, is_reassigning: looks_reassigned(expected, partition, cluster) })
     };
     group_partitions(description, difference).map(move |(OtherReplicas { actual, is_reassigning }, partitions)| {
         if actual == 0 {
@@ -76,13 +80,13 @@ fn access(topic: &Topic, description: &TopicDescription) -> Vec<RequirementProbl
             why: WhyUnverifiable::OperationsNotShown,
         }];
     };
-    let mut problems = Vec::new();
-    for (word, operation) in [("read", Operation::Read), ("write", Operation::Write)] {
-        if topic.needs_access(word) && !operations.allows(operation) {
-            problems.push(RequirementProblem::Denied { operation, key: Some(Key::Access) });
-        }
-    }
-    problems
+    denials(topic, operations)
+}
+
+/// The operations that the application needs on the topic, and that this principal lacks.
+pub fn denials(topic: &Topic, operations: AuthorizedOperations) -> Vec<RequirementProblem> {
+    let lacking = topic.access().into_iter().filter(|operation| !operations.allows(*operation));
+    lacking.map(|operation| RequirementProblem::Denied { operation, key: Some(Key::Access) }).collect()
 }
 
 fn config(requirement: &Requirement, description: &TopicDescription) -> Option<RequirementProblem> {

@@ -62,7 +62,9 @@ fn replicas_are_judged_on_every_partition() {
         (partition(3, 3), ""),
         (partition(2, 2), "mismatch! no-failure-margin"),
         (partition(4, 4), "mismatch!"),
-        (partition(4, 3), "reassigning"),
+        (Partition { in_sync: vec![1, 2, 4], ..partition(4, 4) }, "reassigning"),
+        // Broker 4 is not listed, so it is stopped.
+        (partition(4, 3), "mismatch! under-replicated"),
         (partition(3, 2), "under-replicated"),
         (partition(3, 1), "below-min-isr!"),
         (partition(0, 0), "unverifiable!"),
@@ -144,5 +146,30 @@ fn min_isr_is_not_assumed_where_it_matters_and_may_yet_be_read() {
             configs,
         });
         assert_eq!(judge("t", vec![topic]), expected);
+    }
+}
+
+#[test]
+fn an_optional_topic_never_sets_its_groups_count() {
+    let text = "a copartition=j; c copartition=j optional=true";
+    let findings = assessed(&contract(text), vec![healthy(4, &[]), healthy(8, &[])]).findings;
+    assert_eq!(
+        findings.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        ["c: has 8 partitions, needs 4 like a (copartition=j)"]
+    );
+    assert_eq!(
+        judge(&text.replace("a cop", "a optional=true cop"), vec![healthy(4, &[]), healthy(8, &[])]),
+        "mismatch"
+    );
+}
+
+#[test]
+fn a_short_in_sync_set_only_warns_for_a_topic_that_is_only_read() {
+    for (access, expected) in [("read", "below-min-isr"), ("read,write", "below-min-isr!"), ("write", "below-min-isr!")]
+    {
+        let TopicState::Present(mut topic) = present(vec![partition(2, 1)], MIN_ISR_2) else { unreachable!() };
+        topic.operations = crate::model::AuthorizedOperations::from_bits(3576);
+        let verdict = judge(&format!("t access={access}"), vec![TopicState::Present(topic)]);
+        assert_eq!(verdict, format!("{expected} no-failure-margin"));
     }
 }

@@ -1,4 +1,4 @@
-//! The only place that prints. A stream that is closed or full never changes the verdict.
+//! The only place that prints.
 
 use std::io::{self, IsTerminal, Write};
 
@@ -13,11 +13,16 @@ pub enum Stream {
 }
 
 impl Stream {
+    /// Writes as much as it can, and ignores a failure.
     pub fn print(self, text: &str) {
-        let _ = match self {
+        let _ = self.write(text);
+    }
+
+    pub fn write(self, text: &str) -> io::Result<()> {
+        match self {
             Self::Out => io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()),
             Self::Err => io::stderr().write_all(text.as_bytes()),
-        };
+        }
     }
 
     pub fn is_terminal(self) -> bool {

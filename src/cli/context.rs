@@ -12,6 +12,7 @@ use crate::gate::Control;
 use crate::model::{Exit, InputErrors, Location, Mode};
 use crate::report::text::Paint;
 use crate::report::{CommandResult, Format, Outcome, github, json, termination, text};
+use crate::text::os_message;
 
 pub struct Context {
     pub started: Instant,
@@ -40,13 +41,30 @@ impl Context {
     }
 
     pub fn report(&self, outcome: &Outcome) -> Exit {
+        let exit = self.conclude(outcome);
+        self.print(outcome);
+        exit
+    }
+
+    /// Fixes the exit code, and leaves the reason for a failure in the termination log.
+    pub fn conclude(&self, outcome: &Outcome) -> Exit {
         let exit = outcome.exit();
         self.watchdog.set_verdict(exit);
         if exit != Exit::Ready {
             self.write_termination_log(|| termination::render(outcome));
         }
-        self.print(outcome);
         exit
+    }
+
+    /// Prints what `describe` or `validate` was run for. It may be saved, and a cut contract would later pass.
+    pub fn print_whole(&self, text: &str) -> Exit {
+        self.watchdog.set_verdict(Exit::OutputFailed);
+        let Err(error) = Stream::Out.write(text) else { return Exit::Ready };
+        let message =
+            format!("error: the output could not be written whole, so do not use it: {}\n", os_message(&error));
+        self.write_termination_log(|| message.clone());
+        Stream::Err.print(&message);
+        Exit::OutputFailed
     }
 
     /// Writes only if the file exists. The report has the reason too, so a failure here changes nothing.
@@ -55,6 +73,7 @@ impl Context {
         let _ = log.and_then(|mut log| log.write_all(reason().as_bytes()));
     }
 
+    /// Prints the report. A stream that is closed or full never changes the verdict.
     pub fn print(&self, outcome: &Outcome) {
         let settings = &self.settings.output;
         if settings.format == Format::Json {
@@ -63,11 +82,7 @@ impl Context {
         // What `validate` and `describe` print is saved as a contract, so their report goes elsewhere.
         let stream = match &outcome.result {
             CommandResult::Check(_) | CommandResult::Delete(_) => self.output,
-            CommandResult::NotStarted | CommandResult::Describe(..) => Stream::Err,
-            CommandResult::Validate(contract) => {
-                self.output.print(&contract.topics.iter().map(|topic| format!("{topic}\n")).collect::<String>());
-                Stream::Err
-            }
+            CommandResult::NotStarted | CommandResult::Describe(..) | CommandResult::Validate => Stream::Err,
         };
         let paint = if settings.allows_colour && stream.is_terminal() { Paint::Colour } else { Paint::Plain };
         stream.print(&text::render(outcome, paint));

@@ -34,8 +34,8 @@ Defaults: KAFKA_BROKERS for the address, port 9092, PLAINTEXT, client id topic-p
 const EXIT_CODES: &str = "
 Exit codes:
   0 ready            1 the contract does not hold      2 bad settings      3 not available in time
-  4 refused          70 a fault in the gate itself     130, 143 SIGINT, SIGTERM
-  126, 127 CMD could not be run, or was not found
+  4 refused          70 a bug in the gate itself       74 output not written whole
+  126, 127 CMD could not be run, or was not found      130, 143 SIGINT, SIGTERM
 ";
 
 pub fn text() -> String {

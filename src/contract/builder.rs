@@ -163,7 +163,7 @@ impl<'m> ContractBuilder<'m> {
             reject_above(topic, Key::Consumers, Key::Partitions, self.errors);
         }
         reject_impossible_copartitions(&self.topics, self.errors);
-        Contract { topics: self.topics, has_several_sources, replica_cap: None }
+        Contract { topics: self.topics, has_several_sources, replica_cap: None, notes: Vec::new() }
     }
 }
 

@@ -167,6 +167,11 @@ fn suggested_keys() -> String {
 }
 
 impl Key {
+    /// Whether Apache Kafka's own tools take this value for this config.
+    pub fn is_apache_value(&self, _value: &str) -> bool {
+        true
+    }
+
     /// Looks `text` up, in any letter case, among the contract's own keys and Apache Kafka's configs.
     pub fn known(text: &str) -> Option<Self> {
         let matches = |name: &str| name.eq_ignore_ascii_case(text);

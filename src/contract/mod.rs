@@ -1,5 +1,6 @@
 //! What the user requires of the cluster's topics.
 
+mod access;
 mod builder;
 mod compare;
 mod constraint;
@@ -32,6 +33,8 @@ pub struct Contract {
     pub has_several_sources: bool,
     /// The limit that `cap_replicas` lowered some requirement to.
     pub replica_cap: Option<usize>,
+    /// Remarks on how it was read, for the report.
+    pub notes: Vec<String>,
 }
 
 /// A required topic.
@@ -43,6 +46,8 @@ pub struct Topic {
     requirements: Vec<Requirement>,
     /// The min ISR as stated, where `cap_replicas` has lowered it.
     pub uncapped_min_isr: Option<IntRange>,
+    /// Whether it comes from the resource of an operator, which creates the topic and undoes changes to it.
+    pub is_managed_by_operator: bool,
 }
 
 /// What one key of a topic must be, as in `partitions>=6`.
@@ -109,7 +114,7 @@ impl Topic {
     }
 
     pub fn new(name: TopicName, location: Location) -> Self {
-        Self { name, location, requirements: Vec::new(), uncapped_min_isr: None }
+        Self { name, location, requirements: Vec::new(), uncapped_min_isr: None, is_managed_by_operator: false }
     }
 
     /// The index of the requirement for `key`, or as `Err` the index at which to insert one.
@@ -153,10 +158,6 @@ impl Topic {
             Constraint::Text(label) => Some(label),
             _ => None,
         }
-    }
-
-    pub fn needs_access(&self, operation: &str) -> bool {
-        matches!(self.constraint(&Key::Access), Some(Constraint::Set(all)) if all.contains(operation))
     }
 
     pub fn is_optional(&self) -> bool {

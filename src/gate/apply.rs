@@ -2,7 +2,6 @@
 
 use super::retry::{Attempt, Retry, Task};
 use super::session::Session;
-use crate::check::Assessment;
 use crate::kafka::{Validator, Writer};
 use crate::model::{Change, ChangeResult, ClientError, Cluster, MayValidate, MayWrite};
 use crate::plan::{Reconciler, Step, batches, dry_run};
@@ -13,23 +12,29 @@ pub struct Reconcile<'a, T> {
     session: &'a Session<'a>,
     observe: T,
     writer: Writer<'a>,
+    validator: Validator<'a>,
     reconciler: Reconciler<'a>,
 }
 
 impl<'a, T: Task> Reconcile<'a, T> {
     pub fn new(session: &'a Session<'a>, observe: T, token: MayWrite) -> Self {
         let writer = Writer::new(&session.client, token);
-        Self { session, observe, writer, reconciler: Reconciler::new(&session.gate.contract) }
+        let validator = Validator::new(&session.client, token.may_validate());
+        Self { session, observe, writer, validator, reconciler: Reconciler::new(&session.gate.contract) }
     }
 
     pub fn into_changes(self) -> Vec<(Change, ChangeResult)> {
         self.reconciler.into_changes()
     }
 
-    async fn send(&mut self, cluster: &Cluster, changes: &[Change]) {
+    /// Returns whether every request was answered.
+    async fn send(&mut self, cluster: &Cluster, mut changes: Vec<Change>) -> bool {
+        let validated = validate(&self.validator, cluster, Reconciler::to_validate(&changes)).await;
+        let mut is_answered = validated.iter().all(|(_, result)| result.client_error().is_none());
+        self.reconciler.record_validation(&mut changes, validated, self.session.elapsed());
         let mut count = 0;
         let mut outage: Option<ClientError> = None;
-        for batch in batches(changes) {
+        for batch in batches(&changes) {
             count += batch.len();
             if outage.is_none() && !batch.iter().all(|change| self.reconciler.has_sent(change)) {
                 let (kind, topics) = (batch[0].action.kind().name(), counted(batch.len(), "topic"));
@@ -42,19 +47,26 @@ impl<'a, T: Task> Reconcile<'a, T> {
                 None => self.writer.apply(cluster, batch).await,
             };
             let first_error = results.iter().find_map(ChangeResult::client_error);
+            is_answered &= first_error.is_none();
             outage = first_error.filter(|error| !error.kind.is_an_answer()).cloned();
             self.reconciler.record_results(batch, results, self.session.elapsed());
         }
+        is_answered
     }
 }
 
 impl<T: Task> Task for Reconcile<'_, T> {
     /// Whatever is sent, the verdict comes from an observation that follows it.
     async fn attempt(&mut self) -> Attempt {
+        let mut assessment = self.observe.attempt().await.assessment;
         loop {
-            let assessment = self.observe.attempt().await.assessment;
             match self.reconciler.step(assessment, self.session.elapsed()) {
-                Step::Send { cluster, changes } => self.send(&cluster, &changes).await,
+                Step::Send { cluster, changes, before } => {
+                    let is_answered = self.send(&cluster, changes).await;
+                    // With no time left, the next request would fail too, and hide that the change was the cause.
+                    let is_out_of_time = !is_answered && self.session.client.timeouts().has_expired();
+                    assessment = if is_out_of_time { before } else { self.observe.attempt().await.assessment };
+                }
                 Step::Wait(assessment) => return Attempt { assessment, retry: Retry::Always },
                 Step::Done(assessment) => return Attempt { assessment, retry: Retry::IfBlocked },
             }
@@ -74,15 +86,6 @@ impl<'a> DryRun<'a> {
     pub fn new(session: &'a Session<'a>, token: MayValidate) -> Self {
         Self { session, validator: Validator::new(&session.client, token), changes: Vec::new() }
     }
-
-    async fn validate(&self, assessment: &Assessment, changes: Vec<Change>) -> Vec<(Change, ChangeResult)> {
-        let Some(cluster) = assessment.cluster() else { return Vec::new() };
-        let mut results = Vec::new();
-        for batch in batches(&changes) {
-            results.extend(self.validator.validate(cluster, batch).await);
-        }
-        changes.into_iter().zip(results).collect()
-    }
 }
 
 impl Task for DryRun<'_> {
@@ -90,8 +93,19 @@ impl Task for DryRun<'_> {
         let observer = self.session.observer();
         let mut assessment = observer.assess().await;
         let changes = dry_run::sendable_changes(observer.contract, &mut assessment);
-        let validated = self.validate(&assessment, changes).await;
+        let validated = match assessment.cluster() {
+            Some(cluster) => validate(&self.validator, cluster, changes).await,
+            None => Vec::new(),
+        };
         self.changes = dry_run::simulate(observer.contract, observer.rules, &mut assessment, validated);
         assessment.into()
     }
+}
+
+async fn validate(validator: &Validator<'_>, cluster: &Cluster, changes: Vec<Change>) -> Vec<(Change, ChangeResult)> {
+    let mut results = Vec::new();
+    for batch in batches(&changes) {
+        results.extend(validator.validate(cluster, batch).await);
+    }
+    changes.into_iter().zip(results).collect()
 }

@@ -42,7 +42,7 @@ impl Gate {
                 exit = control.stop => signal = Some(exit),
             }
         }
-        Outcome { signal, ..session.outcome(assessment, changes, CommandResult::Check) }
+        Outcome { signal, ..session.check_outcome(assessment, changes) }
     }
 
     /// Checks once and only reads, in every mode.
@@ -55,7 +55,7 @@ impl Gate {
         let timeouts = Timeouts { deadline: time_limit.map(|limit| started + limit), ..policy.timeouts(started) };
         let session = Session::with_timeouts(self, started, timeouts).await;
         let assessment = session.observer().assess().await;
-        session.outcome(assessment, Vec::new(), CommandResult::Check)
+        session.check_outcome(assessment, Vec::new())
     }
 
     /// The outcome of a check that has not seen the cluster.

@@ -23,7 +23,9 @@ impl Gate {
             (wait(&session, &mut control, &mut task).await, task.into_changes())
         } else {
             let result = wait(&session, &mut control, &mut ListOnly(remaining)).await;
-            let changes = plan(&self.contract, &result.assessment.fixable, usize::MAX).changes;
+            let Assessment { observation, fixable, .. } = &result.assessment;
+            let changes: Vec<_> =
+                observation.iter().flat_map(|seen| plan(&self.contract, fixable, seen).changes).collect();
             (result, changes.into_iter().map(|change| (change, ChangeResult::NotValidated)).collect())
         };
         Outcome { signal: result.signal, ..session.outcome(result.assessment, changes, CommandResult::Delete) }

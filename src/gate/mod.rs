@@ -7,6 +7,7 @@ mod backoff;
 mod check;
 mod delete;
 mod describe;
+mod dial_brokers;
 mod observe;
 mod progress;
 mod retry;
@@ -33,7 +34,7 @@ use crate::report::{CommandResult, Outcome, Report};
 #[derive(Clone)]
 pub struct Gate {
     options: Options,
-    contract: Contract,
+    contract: Arc<Contract>,
     client_config: ClientConfig,
     tokens: Arc<TokenCache>,
 }
@@ -48,7 +49,7 @@ pub struct Options {
 
 impl Gate {
     pub(crate) fn new(options: Options, contract: Contract, client_config: ClientConfig) -> Self {
-        Self { options, contract, client_config, tokens: Arc::default() }
+        Self { options, contract: Arc::new(contract), client_config, tokens: Arc::default() }
     }
 
     /// Checks the cluster until the contract holds or the timeout has passed, and reports what it found.
@@ -66,9 +67,8 @@ impl Gate {
     }
 
     /// The outcome of `validate`, which contacts nothing.
-    pub(crate) fn validate(self) -> Outcome {
-        let outcome = self.outcome(Vec::new(), CommandResult::NotStarted);
-        Outcome { result: CommandResult::Validate(self.contract), ..outcome }
+    pub(crate) fn validate(&self) -> Outcome {
+        self.outcome(Vec::new(), CommandResult::Validate)
     }
 
     /// An outcome with these findings, and with all that follows from the settings alone.
@@ -77,12 +77,21 @@ impl Gate {
         if caller.trusts_anyone && !findings.iter().any(Finding::stands_alone) {
             findings.push(ClusterProblem::Insecure.into());
         }
-        let mut notes = Vec::new();
+        let mut notes = [&self.contract.notes[..], &self.client_config.notes].concat();
         if let Some(cap) = self.contract.replica_cap {
             notes.push(format!("PREFLIGHT_DEV_MAX_REPLICAS capped replicas and min.insync.replicas at {cap}"));
         }
         let (mode, strictness) = (Some(self.options.mode), self.options.retry.strictness);
-        Outcome { caller, mode, strictness, findings, notes, result, ..Outcome::default() }
+        Outcome {
+            caller,
+            contract: self.contract.clone(),
+            mode,
+            strictness,
+            findings,
+            notes,
+            result,
+            ..Outcome::default()
+        }
     }
 }
 

@@ -1,13 +1,13 @@
-//! Observes the cluster once: metadata, then configs and every leader side by side.
+//! Observes the cluster once: metadata, then configs and the brokers behind the topics side by side.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
-use futures_util::future::{join, join_all};
+use futures_util::future::join;
 
 use crate::check::{self, Assessment, Rules};
 use crate::contract::{Contract, Key, Topic};
-use crate::kafka::{Client, ConfigQuery, Scope, TopicPartitions, Unserved};
-use crate::model::{ClientError, Configs, Leader, MIN_ISR_NAME, Observation, Resource, TopicName, TopicState};
+use crate::kafka::{Client, ConfigQuery, Scope};
+use crate::model::{ClientError, Configs, MIN_ISR_NAME, Observation, Resource, TopicName, TopicState};
 
 const OFFSETS_TOPIC: &str = "__consumer_offsets";
 const OFFSETS_REPLICAS: &str = "offsets.topic.replication.factor";
@@ -49,21 +49,14 @@ impl Observer<'_> {
         let scope = if needs_operations { Scope::NamedWithOperations(&names) } else { Scope::Named(&names) };
         let mut observation = self.metadata(scope).await?;
 
-        let (configs, leaders) = join(self.configs(&observation), self.leaders(&observation)).await;
+        let (configs, answers) = join(self.configs(&observation), self.dial_brokers(&observation)).await;
         let mut configs = configs.map_err(|error| Assessment::unanswered(vec![error]))?;
         for (name, state) in &mut observation.topics {
             if let TopicState::Present(description) = state {
                 description.configs = configs.remove(&name.into()).unwrap_or(Configs::NotOffered);
             }
         }
-        for (broker, answer) in leaders {
-            match answer {
-                Ok(unserved) => mark_unserved(&mut observation, broker, unserved),
-                Err(error) => {
-                    observation.unreachable_brokers.insert(broker, error);
-                }
-            }
-        }
+        answers.add_to(&mut observation);
         observation.unmet_offsets_replicas = self.unmet_offsets_replicas(&observation, &configs).await;
         Ok(observation)
     }
@@ -84,38 +77,6 @@ impl Observer<'_> {
             }
         }
         self.client.configs(&observation.cluster, queries).await
-    }
-
-    /// What each leader answered, with its id.
-    async fn leaders(self, observation: &Observation) -> Vec<(i32, Result<Vec<Unserved>, ClientError>)> {
-        if !self.rules.dials_leaders {
-            return Vec::new();
-        }
-        let cluster = &observation.cluster;
-        let by_leader = self.partitions_by_leader(observation);
-        let mut requests = Vec::new();
-        for broker in &cluster.brokers {
-            if let Some(led) = by_leader.get(&broker.id) {
-                requests.push(async move { (broker.id, self.client.unserved(cluster, broker, led).await) });
-            }
-        }
-        join_all(requests).await
-    }
-
-    fn partitions_by_leader(self, observation: &Observation) -> BTreeMap<i32, Vec<TopicPartitions>> {
-        let mut by_leader = BTreeMap::<i32, Vec<TopicPartitions>>::new();
-        for name in self.contract.names() {
-            let Some(description) = observation.description(name) else { continue };
-            for (number, partition) in (0..).zip(&description.partitions) {
-                let Leader::Named(broker) = partition.leader else { continue };
-                let led = by_leader.entry(broker).or_default();
-                match led.last_mut() {
-                    Some(last) if last.topic == *name => last.partitions.push(number),
-                    _ => led.push(TopicPartitions { topic: name.clone(), partitions: vec![number] }),
-                }
-            }
-        }
-        by_leader
     }
 
     /// Predicts from the broker's setting whether the offsets topic can be created.
@@ -141,17 +102,6 @@ impl Observer<'_> {
         let names = [TopicName::new(OFFSETS_TOPIC).ok()?];
         let (_, topics) = self.client.metadata(Scope::Named(&names)).await.ok()?;
         topics.get(OFFSETS_TOPIC)?.is_missing().then_some(needed)
-    }
-}
-
-fn mark_unserved(observation: &mut Observation, broker: i32, unserved: Vec<Unserved>) {
-    for Unserved { topic, partition, error } in unserved {
-        let Some(state) = observation.topics.get_mut(&topic) else { continue };
-        if error.is_denial() {
-            *state = TopicState::Denied;
-        } else if let TopicState::Present(description) = state {
-            description.partitions[partition as usize].leader = Leader::NotServing(broker, Box::new(error));
-        }
     }
 }
 

@@ -9,7 +9,6 @@ use super::retry_state::{Next, RetryState};
 use super::session::{Control, Session};
 use crate::check::{Assessment, Finding, Strictness};
 use crate::model::Exit;
-use crate::report::CommandResult;
 use crate::transport::Timeouts;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -99,7 +98,7 @@ pub async fn wait(session: &Session<'_>, control: &mut Control<'_>, task: &mut i
                 return;
             }
             if let Some(on_attempt) = on_attempt {
-                let so_far = session.outcome(attempt.assessment.clone(), Vec::new(), CommandResult::Check);
+                let so_far = session.check_outcome(attempt.assessment.clone(), Vec::new());
                 on_attempt(&so_far, began.elapsed());
             }
             let next = state.after(&attempt, session.elapsed());

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::Gate;
 use super::observe::Observer;
-use crate::check::Assessment;
+use crate::check::{self, Assessment};
 use crate::kafka::Client;
 use crate::model::{Change, ChangeResult, Exit};
 use crate::report::{CommandResult, Outcome, Reconciliation, Topics};
@@ -53,6 +53,17 @@ impl<'a> Session<'a> {
 
     pub fn elapsed(&self) -> Duration {
         self.started.elapsed()
+    }
+
+    /// The outcome of a check, with notes on what it skipped or could not see.
+    pub fn check_outcome(&self, assessment: Assessment, changes: Vec<(Change, ChangeResult)>) -> Outcome {
+        let notes = match &assessment.observation {
+            Some(observation) => check::notes(&self.gate.contract, &self.gate.options.rules, observation),
+            None => Vec::new(),
+        };
+        let mut outcome = self.outcome(assessment, changes, CommandResult::Check);
+        outcome.notes.extend(notes);
+        outcome
     }
 
     /// `result` makes the command's own result from what the run did to the contract's topics.

@@ -1,6 +1,9 @@
 //! Adds "did you mean" to missing topics.
 
 use std::collections::HashSet;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
 
 use super::observe::Observer;
 use crate::check::{Assessment, Problem, RequirementProblem};
@@ -8,6 +11,7 @@ use crate::model::TopicName;
 use crate::text::similar_topic;
 
 const MAX_SUGGESTIONS: usize = 20;
+const MAX_SEARCH_TIME: Duration = Duration::from_millis(200);
 
 /// Finds a similar name for the first missing topics. It is a best effort, and costs a listing of the cluster.
 pub async fn suggest_names(observer: Observer<'_>, assessment: &mut Assessment) {
@@ -25,13 +29,15 @@ pub async fn suggest_names(observer: Observer<'_>, assessment: &mut Assessment) 
     if missing.is_empty() || timeouts.has_expired() {
         return;
     }
-    let Ok(listed) = observer.client.topic_names(&observation.cluster).await else { return };
+    let listing = timeout(timeouts.optional_work(), observer.client.topic_names(&observation.cluster));
+    let Ok(Ok(listed)) = listing.await else { return };
     let required: HashSet<_> = observer.contract.names().map(TopicName::as_str).collect();
     let others: Vec<_> = listed.iter().map(String::as_str).filter(|name| !required.contains(name)).collect();
+    let began = Instant::now();
     for (name, similar) in missing {
-        if timeouts.has_expired() {
+        *similar = similar_topic(name.as_str(), &others).map(str::to_owned);
+        if timeouts.has_expired() || began.elapsed() > MAX_SEARCH_TIME {
             return;
         }
-        *similar = similar_topic(name.as_str(), &others).map(str::to_owned);
     }
 }

@@ -10,6 +10,8 @@ pub struct ClientConfig {
     pub client_id: String,
     pub tls: Option<TlsConfig>,
     pub sasl: Option<Credentials>,
+    /// Remarks on how the settings were read, for the report.
+    pub notes: Vec<String>,
 }
 
 /// What a SASL login presents.
@@ -56,8 +58,8 @@ impl ClientConfig {
             Some(Credentials::Bearer { source: TokenSource::Aws(_), .. }) => Principal::Iam,
             Some(Credentials::Bearer { .. }) => Principal::Unknown,
             None => match self.tls.as_ref().and_then(|tls| tls.identity.as_ref()) {
-                Some(identity) => Principal::User(identity.subject.clone()),
-                None => Principal::Unknown,
+                Some(identity) => Principal::Certificate(identity.subject.clone()),
+                None => Principal::Anonymous,
             },
         }
     }

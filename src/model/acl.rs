@@ -19,8 +19,12 @@ pub struct AuthorizedOperations(i32);
 
 impl AuthorizedOperations {
     /// Reads a broker's bit mask. `None` when the broker did not fill it in.
+    ///
+    /// A broker shows a mask only to a principal that has Describe. So one without that bit says nothing:
+    /// some proxies turn "not given" into 0.
     pub fn from_bits(bits: i32) -> Option<Self> {
-        (bits != i32::MIN).then_some(Self(bits))
+        let operations = Self(bits);
+        operations.allows(Operation::Describe).then_some(operations)
     }
 
     pub fn allows(self, operation: Operation) -> bool {
@@ -40,10 +44,14 @@ pub struct Caller {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Principal {
-    /// The broker derives it from a token, or there is none.
+    /// The broker derives it from a token.
     #[default]
     Unknown,
+    /// There is no login and no client certificate.
+    Anonymous,
     User(String),
+    /// The subject of the client certificate. A broker may map it to another name.
+    Certificate(String),
     /// IAM policies stand in for ACLs.
     Iam,
 }

@@ -78,6 +78,11 @@ impl ChangeResult {
         }
     }
 
+    /// Whether the change was rejected or got no answer.
+    pub fn is_failure(&self) -> bool {
+        matches!(self, Self::Rejected(_) | Self::NotSent(_) | Self::Unknown(_))
+    }
+
     /// Whether this run made the change. `None` when that is not known.
     pub fn is_applied(&self) -> Option<bool> {
         match self {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::{Address, ClientError, TopicDescription, TopicName, TopicState};
+use super::{Address, ClientError, Partition, TopicDescription, TopicName, TopicState};
 
 #[derive(Clone, Debug)]
 pub struct Broker {
@@ -27,6 +27,12 @@ impl Cluster {
     pub fn broker(&self, id: i32) -> Option<&Broker> {
         self.brokers.binary_search_by_key(&id, |broker| broker.id).ok().map(|at| &self.brokers[at])
     }
+
+    /// Whether a live broker holds a replica that is not in sync, as the new replicas of a reassignment are.
+    /// A replica on a stopped broker is out of sync too, but that broker is not listed.
+    pub fn is_catching_up(&self, partition: &Partition) -> bool {
+        partition.replicas.iter().any(|id| !partition.in_sync.contains(id) && self.broker(*id).is_some())
+    }
 }
 
 /// Everything that one attempt saw.
@@ -37,13 +43,21 @@ pub struct Observation {
     pub topics: HashMap<TopicName, TopicState>,
     /// The brokers that were dialled and did not answer, by id.
     pub unreachable_brokers: BTreeMap<i32, ClientError>,
+    /// Whether some leader answered and does not offer ListOffsets, so that nothing shows whether it serves.
+    pub lacks_list_offsets: bool,
     /// The replica count of the offsets topic, when it is absent and needs more brokers than there are.
     pub unmet_offsets_replicas: Option<usize>,
 }
 
 impl Observation {
     pub fn new(cluster: Cluster, topics: HashMap<TopicName, TopicState>) -> Self {
-        Self { cluster, topics, unreachable_brokers: BTreeMap::new(), unmet_offsets_replicas: None }
+        Self {
+            cluster,
+            topics,
+            unreachable_brokers: BTreeMap::new(),
+            lacks_list_offsets: false,
+            unmet_offsets_replicas: None,
+        }
     }
 
     /// The topic's partitions and configs. `None` unless it was seen to exist.

@@ -12,6 +12,8 @@ pub enum Exit {
     Refused = 4,
     /// A bug in the gate itself.
     Internal = 70,
+    /// The output of `describe` or `validate` could not be written whole.
+    OutputFailed = 74,
     /// The command after `--` could not be run.
     NotRunnable = 126,
     NotFound = 127,

@@ -17,9 +17,16 @@ pub enum Mode {
 #[derive(Clone, Copy)]
 pub struct MayWrite(());
 
-/// The token that a validate-only request needs. Only `dry-run` mode can create one.
+/// The token that a validate-only request needs. `prod` mode cannot create one.
 #[derive(Clone, Copy)]
 pub struct MayValidate(());
+
+impl MayWrite {
+    /// A mode that may make a change may also ask about it first.
+    pub fn may_validate(self) -> MayValidate {
+        MayValidate(())
+    }
+}
 
 #[derive(Clone, Copy)]
 pub enum Capability {

@@ -22,6 +22,15 @@ impl Resource {
         }
     }
 
+    /// The kind of resource, as the JSON report names it.
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Cluster => "cluster",
+            Self::Broker(_) => "broker",
+            Self::Topic(_) => "topic",
+        }
+    }
+
     pub fn topic(&self) -> Option<&TopicName> {
         if let Self::Topic(name) = self { Some(name) } else { None }
     }

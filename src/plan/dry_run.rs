@@ -42,7 +42,7 @@ pub fn simulate(
         remaining = check(contract, rules, &simulated);
         // A later round builds on one that has not happened, so the broker cannot validate it.
         let tried: HashSet<_> = changes.iter().map(|(change, _)| change).collect();
-        for change in plan(contract, &remaining, simulated.cluster.brokers.len()).changes {
+        for change in plan(contract, &remaining, &simulated).changes {
             if !tried.contains(&change) {
                 round.push((change, ChangeResult::NotValidated));
             }
@@ -77,11 +77,10 @@ pub(super) fn apply(observation: &mut Observation, change: &Change, defaults: To
             description.partitions.resize(*to as usize, healthy_partition(replicas));
         }
         (Action::Set(changes), TopicState::Present(TopicDescription { configs: Configs::Read(configs), .. })) => {
-            for config in configs {
-                if let Some(change) = changes.iter().find(|change| change.key == config.name) {
-                    config.value = Some(change.to.clone());
-                    config.source = ConfigSource::Topic;
-                }
+            for change in changes {
+                // Some services show a config only once it is set.
+                configs.retain(|config| config.name != change.key);
+                configs.push(topic_config(&change.key, &change.to));
             }
         }
         _ => {}

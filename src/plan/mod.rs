@@ -13,7 +13,7 @@ pub use reconciler::{Reconciler, Step};
 
 use crate::check::{ChangeProblem, Finding, Growth, Problem, RequirementProblem, Severity, WhyUnverifiable};
 use crate::contract::{Contract, Topic};
-use crate::model::{Action, Change, ConfigChange, NewTopic};
+use crate::model::{Action, Change, Cluster, ConfigChange, MIN_ISR_NAME, NewTopic, Observation, TopicDescription};
 
 /// A topic that needs more partitions is created with this many, and grown in steps of it.
 const MAX_PARTITIONS_PER_STEP: i32 = 5_000;
@@ -26,29 +26,45 @@ pub struct Plan {
     pub brokers_needed: usize,
 }
 
-pub fn plan(contract: &Contract, findings: &[Finding], live_brokers: usize) -> Plan {
+pub fn plan(contract: &Contract, findings: &[Finding], observation: &Observation) -> Plan {
     let by_topic = Finding::by_topic(findings);
     let mut plan = Plan::default();
     for topic in contract.topics.iter().filter(|topic| !topic.name.is_managed_by_kafka()) {
         let Some(findings) = by_topic.get(&topic.name) else { continue };
-        for action in actions(topic, findings) {
-            let needed = brokers_needed(topic, &action);
-            // What only warns is never waited for.
-            if needed <= live_brokers || severity(&action, findings) == Severity::Error {
-                plan.brokers_needed = plan.brokers_needed.max(needed);
-                plan.changes.push(Change { topic: topic.name.clone(), action });
-            }
+        let description = observation.description(&topic.name);
+        let actions = actions(topic, findings);
+        if actions.iter().any(|action| stops_writes(action, description, &observation.cluster)) {
+            continue;
+        }
+        let needed = actions.iter().map(|action| brokers_needed(topic, description, action)).max().unwrap_or(0);
+        // What only warns is never waited for.
+        let is_required = actions.iter().any(|action| severity(action, findings) == Severity::Error);
+        if needed <= observation.cluster.brokers.len() || is_required {
+            plan.brokers_needed = plan.brokers_needed.max(needed);
+            plan.changes.extend(actions.into_iter().map(|action| Change { topic: topic.name.clone(), action }));
         }
     }
     plan.changes.sort_by_key(|change| change.action.kind());
     plan
 }
 
-fn brokers_needed(topic: &Topic, action: &Action) -> usize {
+fn brokers_needed(topic: &Topic, description: Option<&TopicDescription>, action: &Action) -> usize {
     match action {
-        Action::Create(_) | Action::Grow { .. } => topic.least_replicas().map_or(1, |count| count as usize),
+        Action::Create(_) => topic.least_replicas().map_or(1, |count| count as usize),
+        // New partitions get as many replicas as the topic has, whatever the contract states.
+        Action::Grow { .. } => description.map_or(1, |description| description.partitions[0].replicas.len().max(1)),
         Action::Set(_) | Action::Delete => 1,
     }
+}
+
+/// Whether the action sets a min ISR above the topic's replicas, on a broker that then refuses every write.
+fn stops_writes(action: &Action, description: Option<&TopicDescription>, cluster: &Cluster) -> bool {
+    let (Action::Set(configs), Some(description)) = (action, description) else { return false };
+    let (fewest_replicas, _) = description.replica_counts();
+    let is_too_high = |config: &ConfigChange| {
+        config.key == MIN_ISR_NAME && config.to.parse().is_ok_and(|min_isr: usize| min_isr > fewest_replicas)
+    };
+    !cluster.caps_min_isr && fewest_replicas > 0 && configs.iter().any(is_too_high)
 }
 
 /// What the gate can do about one problem.
@@ -57,8 +73,10 @@ enum Fix {
     Grow(Growth),
     Set(ConfigChange),
     Delete,
-    /// No change can make the topic meet this requirement.
+    /// No change is known to make the topic meet this requirement.
     Impossible,
+    /// The replicas may be wrong, which will show once a reassignment has ended.
+    NotYetKnown,
     /// It is not about anything that the gate changes.
     NotApplicable,
 }
@@ -84,15 +102,16 @@ fn fix(topic: &Topic, problem: &Problem) -> Fix {
         RequirementProblem::Unverifiable { key: Some(key), why: WhyUnverifiable::ValueNotShown } => {
             match topic.requirement(key).and_then(|requirement| requirement.constraint.exact()) {
                 Some(to) => Fix::Set(ConfigChange { key: key.to_string(), from: None, to }),
-                None => Fix::NotApplicable,
+                None => Fix::Impossible,
             }
         }
-        RequirementProblem::Unverifiable { .. }
-        | RequirementProblem::Denied { .. }
-        | RequirementProblem::Reassigning { .. } => Fix::NotApplicable,
+        RequirementProblem::Unverifiable { .. } | RequirementProblem::Denied { .. } => Fix::Impossible,
+        RequirementProblem::Reassigning { .. } => Fix::NotYetKnown,
     }
 }
 
+/// The changes to one topic. There are none unless the whole contract for that topic can hold after them:
+/// half a repair cannot be undone, and this may not be the topic that the contract means.
 fn actions(topic: &Topic, findings: &[&Finding]) -> Vec<Action> {
     let mut actions = Vec::new();
     let mut configs = Vec::new();
@@ -106,9 +125,10 @@ fn actions(topic: &Topic, findings: &[&Finding]) -> Vec<Action> {
             Fix::Grow(needed) => growth = growth.max(Some(needed)),
             Fix::Set(config) => configs.push(config),
             Fix::Delete => actions.push(Action::Delete),
-            // This is not the topic that the contract means, and half a repair would only hide that.
-            Fix::Impossible if finding.severity == Severity::Error => return Vec::new(),
-            Fix::Impossible | Fix::NotApplicable => {}
+            // Only PREFLIGHT_WARN_ONLY makes a required topic's finding a warning, and so accepts it as it is.
+            Fix::Impossible if finding.severity == Severity::Warning && !topic.is_optional() => {}
+            Fix::Impossible | Fix::NotYetKnown => return Vec::new(),
+            Fix::NotApplicable => {}
         }
     }
     if let Some(Growth { from, to }) = growth {

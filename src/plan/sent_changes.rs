@@ -25,7 +25,8 @@ struct Entry {
     /// What the tries before the latest came to.
     earlier: Option<ChangeResult>,
     latest: ChangeResult,
-    first_sent: Duration,
+    /// When the broker first said that the change is made.
+    made_at: Option<Duration>,
     last_sent: Duration,
 }
 
@@ -67,6 +68,11 @@ impl SentChanges {
         if configs.is_empty() { None } else { Some(change) }
     }
 
+    /// Whether the latest try was rejected or went unanswered.
+    pub fn has_failed(&self, change: &Change) -> bool {
+        self.latest(change).is_some_and(ChangeResult::is_failure)
+    }
+
     pub fn is_due(&self, change: &Change, now: Duration) -> bool {
         let Some(index) = self.index_of(change) else { return true };
         let entry = &self.entries[index];
@@ -88,14 +94,18 @@ impl SentChanges {
             entry.last_sent = now;
         } else {
             self.indexes_by_topic.entry(change.topic.clone()).or_default().push(self.entries.len());
-            self.entries.push(Entry { change: change.clone(), earlier: None, latest, first_sent: now, last_sent: now });
+            self.entries.push(Entry { change: change.clone(), earlier: None, latest, made_at: None, last_sent: now });
         }
     }
 
     pub fn record_result(&mut self, change: &Change, result: ChangeResult, now: Duration) {
         if let Some(index) = self.index_of(change) {
-            self.entries[index].latest = result;
-            self.entries[index].last_sent = now;
+            let entry = &mut self.entries[index];
+            if matches!(result, ChangeResult::Applied | ChangeResult::AlreadyDone) {
+                entry.made_at.get_or_insert(now);
+            }
+            entry.latest = result;
+            entry.last_sent = now;
         }
     }
 
@@ -108,7 +118,8 @@ impl SentChanges {
             return false;
         }
         let window = if finding.problem.is_retriable() { MAX_START_TIME } else { MAX_STALE_TIME };
-        let mut recent = self.of_topic(topic).filter(|entry| now < entry.first_sent + window);
+        let mut recent =
+            self.of_topic(topic).filter(|entry| entry.made_at.is_some_and(|made_at| now < made_at + window));
         recent.any(|entry| matches!(entry.latest, ChangeResult::Applied | ChangeResult::AlreadyDone))
     }
 

@@ -4,16 +4,17 @@ use std::time::Duration;
 
 use super::batches::records;
 use super::*;
-use crate::check::tests::{address, assessed, healthy, observed};
+use crate::check::tests::{address, assessed, healthy, observed, partition, present};
 use crate::check::{Assessment, Rules, check};
 use crate::contract::tests::contract;
-use crate::model::{BrokerError, ChangeResult, ErrorKind, TopicDefaults, TopicState};
+use crate::model::{BrokerError, ChangeResult, ErrorKind, Partition, TopicDefaults, TopicState};
 
 const MISSING: TopicState = TopicState::Missing(None);
 
 fn planned(text: &str, topics: Vec<TopicState>) -> Plan {
     let contract = contract(text);
-    plan(&contract, &assessed(&contract, topics).findings, 3)
+    let Assessment { observation, findings, .. } = assessed(&contract, topics);
+    plan(&contract, &findings, &observation.unwrap())
 }
 
 fn in_words(text: &str, topic: TopicState) -> String {
@@ -42,7 +43,13 @@ fn only_a_broken_bound_moves_and_to_its_nearest_value() {
 
 #[test]
 fn a_topic_that_cannot_be_fixed_is_left_alone() {
-    for text in ["t:2 segment.ms=7", "t:8:2 segment.ms=7"] {
+    for text in [
+        "t:2 segment.ms=7",
+        "t:8:2 segment.ms=7",
+        "t:8:2 segment.ms=7 optional=true",
+        "t:8 access=read",
+        "t:8 flush.ms>=1",
+    ] {
         assert_eq!(in_words(text, healthy(4, &[("segment.ms", "5")])), "");
     }
 }
@@ -61,7 +68,7 @@ fn a_large_contract_is_split_below_the_controllers_limit_and_converges() {
     let mut observation = observed(&contract, vec![MISSING; 1501]);
     let mut sizes = Vec::new();
     for _ in 0..3 {
-        let plan = plan(&contract, &check(&contract, &Rules::default(), &observation), 3);
+        let plan = plan(&contract, &check(&contract, &Rules::default(), &observation), &observation);
         for batch in batches(&plan.changes) {
             sizes.push(batch.iter().map(|change| records(&change.action)).sum::<usize>());
             for change in batch {
@@ -202,6 +209,7 @@ fn a_dry_run_reports_what_would_remain() {
         ("t", MISSING, rejected(40, false), "create; fixes; leaves change-refused missing"),
         ("t", MISSING, unanswered(), "create; fixes; leaves unreachable"),
         ("t:4", healthy(2, &[]), inheriting(), "grow; fixes mismatch; leaves"),
+        ("t vendor.tier=a", healthy(1, &[]), inheriting(), "set; fixes unverifiable; leaves"),
         ("t:1", healthy(2, &[]), inheriting(), "; fixes; leaves mismatch"),
     ] {
         let contract = contract(text);
@@ -214,4 +222,58 @@ fn a_dry_run_reports_what_would_remain() {
         let (fixed, left) = (codes(&assessment.fixable), codes(&assessment.findings));
         assert_eq!(format!("{}; fixes{fixed}; leaves{left}", kinds.join(" ")), expected, "{text}");
     }
+}
+
+#[test]
+fn a_topic_whose_replicas_may_be_wrong_is_left_alone() {
+    let moving = Partition { in_sync: vec![1, 2], ..partition(3, 3) };
+    assert_eq!(in_words("t:8:2 segment.ms=7", present(vec![moving], &[("segment.ms", "5")])), "");
+}
+
+#[test]
+fn growth_waits_for_as_many_brokers_as_the_topic_has_replicas() {
+    let one_broker_stopped = || present(vec![partition(4, 3)], &[("segment.ms", "5")]);
+    assert_eq!(planned("t:6", vec![one_broker_stopped()]).brokers_needed, 4);
+    assert_eq!(in_words("t:6 segment.ms=7 optional=true", one_broker_stopped()), "");
+}
+
+#[test]
+fn a_min_isr_that_would_stop_every_write_is_not_set() {
+    let contract = contract("t min.isr=4");
+    for (caps_min_isr, changes) in [(true, 1), (false, 0)] {
+        let Assessment { observation, findings, .. } =
+            assessed(&contract, vec![healthy(1, &[("min.insync.replicas", "1")])]);
+        let mut observation = observation.unwrap();
+        observation.cluster.caps_min_isr = caps_min_isr;
+        assert_eq!(plan(&contract, &findings, &observation).changes.len(), changes);
+    }
+}
+
+#[test]
+fn one_rejected_change_holds_up_the_others_to_its_topic() {
+    let contract = contract("t:2 segment.ms=7; u:2");
+    let assessment = || assessed(&contract, vec![healthy(1, &[("segment.ms", "5")]); 2]);
+    let mut reconciler = Reconciler::new(&contract);
+    let Step::Send { mut changes, .. } = reconciler.step(assessment(), Duration::ZERO) else { panic!("not sent") };
+    let answers = [ChangeResult::Accepted(TopicDefaults::default()), rejected(44, false)];
+    let validated = Reconciler::to_validate(&changes).into_iter().zip(answers).collect();
+    reconciler.record_validation(&mut changes, validated, Duration::ZERO);
+    assert_eq!(changes.iter().map(|change| change.topic.as_str()).collect::<Vec<_>>(), ["u"]);
+    reconciler.record_sending(&changes, Duration::ZERO);
+    reconciler.record_results(&changes, vec![APPLIED], Duration::ZERO);
+    for second in [10, 20] {
+        let Step::Done(left) = reconciler.step(assessment(), Duration::from_secs(second)) else { panic!("not done") };
+        assert_eq!(codes(&left.findings), " change-refused mismatch mismatch mismatch");
+    }
+}
+
+#[test]
+fn an_old_answer_is_waited_for_from_the_try_that_worked() {
+    let rows = vec![
+        (0, healthy(1, &[]), rejected(29, false), "send grow"),
+        (0, healthy(1, &[]), APPLIED, "done denied mismatch"),
+        (9, healthy(1, &[]), APPLIED, "send grow"),
+        (9, healthy(1, &[]), APPLIED, "wait mismatch"),
+    ];
+    assert_eq!(reconcile("t:2", rows), [Some(true)]);
 }

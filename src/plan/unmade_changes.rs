@@ -10,9 +10,9 @@ use crate::model::{Change, ChangeResult, TopicState};
 /// The changes that may be sent now. While brokers are lacking there are none, and the assessment then
 /// reports the lack of brokers in place of what follows from it.
 pub fn sendable_changes(contract: &Contract, assessment: &mut Assessment) -> Vec<Change> {
-    let Some(cluster) = assessment.cluster() else { return Vec::new() };
-    let listed = cluster.brokers.len();
-    let Plan { changes, brokers_needed: mut needed } = plan(contract, &assessment.findings, listed);
+    let Some(observation) = &assessment.observation else { return Vec::new() };
+    let listed = observation.cluster.brokers.len();
+    let Plan { changes, brokers_needed: mut needed } = plan(contract, &assessment.findings, observation);
     assessment.findings.retain(|finding| {
         let Problem::Cluster(ClusterProblem::TooFewBrokers { needed: asked_for, .. }) = finding.problem else {
             return true;

@@ -10,9 +10,16 @@ use crate::model::{
 use crate::report::{Listing, Topics};
 use crate::text::{counted, printable};
 
-pub fn render(cluster: &Cluster, topics: &Topics, listing: Listing) -> String {
+pub struct ContractFile {
+    pub text: String,
+    /// How many topics are only comments, because a contract cannot hold more.
+    pub past_limit: usize,
+}
+
+pub fn render(cluster: &Cluster, topics: &Topics, listing: Listing) -> ContractFile {
     let mut text = String::new();
     header(&mut text, cluster, topics, listing);
+    let mut past_limit = 0;
     let mut stated = HashSet::new();
     for name in &topics.names {
         text.push('\n');
@@ -21,9 +28,10 @@ pub fn render(cluster: &Cluster, topics: &Topics, listing: Listing) -> String {
             continue;
         };
         if stated.len() == MAX_TOPICS {
+            past_limit += 1;
             comment(&mut text, "", &format!("{name} is past a contract's limit"));
         } else if stated.insert(collision_form(name.as_str())) {
-            topic(&mut text, name, description);
+            topic(&mut text, name, description, cluster);
         } else {
             comment(&mut text, "", &format!("{name} collides with a name above once `.` is `_`"));
         }
@@ -31,7 +39,7 @@ pub fn render(cluster: &Cluster, topics: &Topics, listing: Listing) -> String {
     if topics.names.is_empty() {
         comment(&mut text, "", "There is no topic to describe.");
     }
-    text
+    ContractFile { text, past_limit }
 }
 
 /// Adds a comment line. A broker's text can never end the comment and become a requirement.
@@ -65,12 +73,16 @@ fn header(text: &mut String, cluster: &Cluster, topics: &Topics, listing: Listin
     }
 }
 
-fn topic(text: &mut String, name: &TopicName, present: &TopicDescription) {
+fn topic(text: &mut String, name: &TopicName, present: &TopicDescription, cluster: &Cluster) {
     let mut line = format!("\"{name}\" partitions={}", present.partitions.len());
-    if let (least @ 1.., most) = present.replica_counts() {
+    let mut remarks = Vec::new();
+    if present.partitions.iter().any(|partition| cluster.is_catching_up(partition)) {
+        remarks.push(
+            "replicas are left out: some are catching up, and a reassignment lists old and new together".to_owned(),
+        );
+    } else if let (least @ 1.., most) = present.replica_counts() {
         line += &format!(" replicas>={least} replicas<={most}");
     }
-    let mut remarks = Vec::new();
     match &present.configs {
         Configs::Read(overrides) => {
             // A throttle belongs to a reassignment, and goes when that ends.
@@ -137,11 +149,19 @@ fn what_a_contract_cannot_state_becomes_a_comment() {
     ];
     let names = ["a.b", "a_b"].map(|name| TopicName::new(name).unwrap()).to_vec();
     let states = names.iter().map(|name| (name.clone(), healthy(1, &overrides))).collect();
-    let text = render(&cluster(), &Topics { names, states }, Listing::Named);
+    let text = render(&cluster(), &Topics { names, states }, Listing::Named).text;
     let contract = contract::tests::read(&text, "", contract::Medium::File).unwrap();
     assert_eq!(
         contract::tests::lines(&contract),
         "a.b partitions=1 replicas=3 retention.ms=1000 vendor.words=\"a b; c\""
     );
     assert_eq!(text.matches("cannot state").count(), 5, "{text}");
+}
+
+#[test]
+fn topics_past_a_contracts_limit_are_counted() {
+    use crate::check::tests::{cluster, healthy};
+    let names: Vec<_> = (0..MAX_TOPICS + 2).map(|number| TopicName::new(&format!("t{number}")).unwrap()).collect();
+    let states = names.iter().map(|name| (name.clone(), healthy(1, &[]))).collect();
+    assert_eq!(render(&cluster(), &Topics { names, states }, Listing::Full).past_limit, 2);
 }

@@ -1,5 +1,6 @@
 //! Every kind of finding with its classification, message and hint, in one snapshot. No broker is needed.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -9,46 +10,53 @@ use crate::check::{ChangeProblem, ClusterProblem, Finding, RequirementProblem, R
 use crate::contract::tests::contract;
 use crate::model::{
     Action, AuthError, AuthorizedOperations, BrokerError, Caller, ClientError, ConfigSource, Configs, CredentialSlip,
-    ErrorKind, InputError, Leader, Location, NewTopic, Observation, Partition, Principal, Step, TlsError,
+    ErrorKind, InputError, Leader, Location, Mode, NewTopic, Observation, Partition, Principal, Step, TlsError,
     TopicDescription, TopicName, TopicState,
 };
-use crate::report::Outcome;
+use crate::report::{CommandResult, Outcome, Reconciliation, Topics};
 
 #[derive(Default)]
 struct Page {
     text: String,
     caller: Caller,
+    mode: Mode,
 }
 
 impl Page {
     fn add(&mut self, title: &str, findings: Vec<Finding>) {
-        assert!(!findings.is_empty(), "{title} has no finding");
-        self.text += &format!("\n# {title}\n");
-        for finding in findings {
-            let waits_for = if finding.problem.is_retriable() { "the deadline" } else { "the grace" };
-            let (code, severity, rest) = self.describe(finding);
-            self.text += &format!("{code}: {severity}, waited for until {waits_for}\n{rest}");
-        }
+        self.add_outcome(title, Outcome { findings, ..Outcome::default() });
     }
 
-    /// The code, the severity with the exit code, and the other JSON fields that are not null.
-    fn describe(&self, finding: Finding) -> (String, String, String) {
-        let (caller, findings) = (self.caller.clone(), vec![finding]);
-        let outcome = Outcome { caller, cluster: Some(cluster()), findings, ..Outcome::default() };
+    /// Adds each finding's classification, and its JSON fields that are not null.
+    fn add_outcome(&mut self, title: &str, outcome: Outcome) {
+        assert!(!outcome.findings.is_empty(), "{title} has no finding");
+        let outcome =
+            Outcome { caller: self.caller.clone(), mode: Some(self.mode), cluster: Some(cluster()), ..outcome };
         let report: Value = serde_json::from_str(&super::json::render(&outcome)).unwrap();
         let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-        let fields = &report["findings"][0];
-        let mut rest = String::new();
-        for (name, value) in fields.as_object().unwrap() {
-            if !value.is_null() && !["code", "severity", "topic"].contains(&name.as_str()) {
-                rest += &format!("  {name}: {}\n", plain(value));
+        self.text += &format!("\n# {title}\n");
+        for (finding, fields) in outcome.findings.iter().zip(report["findings"].as_array().unwrap()) {
+            let (code, severity) = (plain(&fields["code"]), plain(&fields["severity"]));
+            let exit = finding.exit(outcome.strictness).code();
+            let waits_for = if finding.problem.is_retriable() { "the deadline" } else { "the grace" };
+            self.text += &format!("{code}: {severity}, exit {exit}, waited for until {waits_for}\n");
+            for (name, value) in fields.as_object().unwrap() {
+                match name.as_str() {
+                    _ if value.is_null() => {}
+                    "code" | "severity" | "topic" | "resource" => {}
+                    "command" => self.text += "  (the hint is a command)\n",
+                    _ => self.text += &format!("  {name}: {}\n", plain(value)),
+                }
             }
         }
-        (plain(&fields["code"]), format!("{}, exit {}", plain(&fields["severity"]), report["exit_code"]), rest)
     }
 
     fn add_checked(&mut self, title: &str, text: &str, observation: &Observation) {
-        self.add(&format!("{title}: {text}"), check(&contract(text), &Rules::default(), observation));
+        let contract = Arc::new(contract(text));
+        let findings = check(&contract, &Rules::default(), observation);
+        let topics = Topics { names: contract.names().cloned().collect(), states: observation.topics.clone() };
+        let result = CommandResult::Check(Reconciliation { topics, ..Reconciliation::default() });
+        self.add_outcome(&format!("{title}: {text}"), Outcome { contract, findings, result, ..Outcome::default() });
     }
 
     fn add_topic(&mut self, title: &str, text: &str, state: TopicState) {
@@ -105,7 +113,18 @@ fn requirements() {
             &observed(&contract(text), vec![healthy(2, &[]), healthy(4, &[])]),
         );
     }
-    page.add_topic("a fourth replica is catching up", "t rf=3", present(vec![partition(4, 3)], &[]));
+    page.add_topic(
+        "a fourth replica is catching up",
+        "t rf=3",
+        present(vec![Partition { in_sync: vec![1, 2, 4], ..partition(4, 4) }], &[]),
+    );
+    page.add_topic("one replica", "t partitions>=2 consumers=3 rf=3", inherited(with_min_isr(1, 1, "2")));
+    page.add_topic("3 replicas on 3 brokers", "t rf=4", healthy(1, &[]));
+    for text in ["t retention.ms=1 vendor.tier=a,b", "t vendor.rule=a=b", "__consumer_offsets"] {
+        page.add_topic("missing", text, TopicState::Missing(None));
+    }
+    page.add_topic("a value that the tools would split", "t vendor.rule='[a]'", healthy(1, &[("vendor.rule", "b")]));
+    page.add_topic("not shown", "t message.timestamp.difference.max.ms=1 remote.copy.lag.ms=1", healthy(1, &[]));
     let configs = [("retention.ms", "-1"), ("cleanup.policy", "compact"), ("min.insync.replicas", "1")];
     page.add_topic("configs", "t retention.ms<=1d cleanup.policy=compact,delete min.isr=2", healthy(1, &configs));
     page.add_topic("inherited", "t segment.ms=1", inherited(healthy(1, &[("segment.ms", "2")])));
@@ -121,10 +140,20 @@ fn requirements() {
 fn permissions() {
     let mut page = Page::default();
     let no_access = || changed(healthy(1, &[]), |topic| topic.operations = AuthorizedOperations::from_bits(1 << 8));
-    for principal in [Principal::Unknown, Principal::User("CN=a b".to_owned()), Principal::Iam] {
+    for principal in [Principal::Unknown, Principal::Certificate("CN=a b".to_owned()), Principal::Iam] {
         page.caller = Caller { principal, is_secured: true, ..Caller::default() };
         page.add_topic("not visible", "t", TopicState::Denied);
         page.add_topic("only visible", "t access=read,write", no_access());
+    }
+    page.caller = Caller { principal: Principal::Anonymous, ..Caller::default() };
+    page.add_topic(
+        "missing and only visible",
+        "t access=write",
+        TopicState::Missing(AuthorizedOperations::from_bits(1 << 8)),
+    );
+    for mode in [Mode::Prod, Mode::Dev] {
+        page.mode = mode;
+        page.add_topic(&format!("not visible, in {}", mode.name()), "t:6:3:2 access=read", TopicState::Denied);
     }
     insta::assert_snapshot!(page.text);
 }
@@ -143,6 +172,13 @@ fn availability() {
         observation.unreachable_brokers.insert(1, client_error(kind));
         page.add_checked("leader's address", "t", &observation);
     }
+    let mut observation = observed(&contract("t"), vec![healthy(2, &[])]);
+    observation.unreachable_brokers.insert(2, client_error(ErrorKind::Connect("Connection refused".to_owned())));
+    page.add_checked("a follower's address", "t", &observation);
+    let led_by_each = (1..=5).map(|id| Partition { leader: Leader::Named(id), ..partition(5, 5) }).collect();
+    let mut observation = observed(&contract("t"), vec![present(led_by_each, &[])]);
+    observation.unreachable_brokers.extend((1..=5).map(|id| (id, client_error(ErrorKind::Closed(Step::Tls)))));
+    page.add_checked("every leader's address", "t", &observation);
     page.add_topic("one replica is away", "t", with_min_isr(3, 2, "2"));
     page.add_topic("two are away", "t", with_min_isr(3, 1, "2"));
     page.add_topic("min ISR unread", "t", present(vec![partition(3, 1), partition(2, 1)], &[]));
@@ -162,6 +198,8 @@ fn cluster_settings_and_changes() {
     let mut small = observed(&contract("t"), vec![healthy(1, &[])]);
     small.unmet_offsets_replicas = Some(4);
     page.add("a small cluster", check(&contract("t"), &Rules { min_brokers: 5, ..Rules::default() }, &small));
+    page.mode = Mode::Dev;
+    page.add("a laptop, in dev", vec![ClusterProblem::TooFewBrokers { needed: 3, listed: 1 }.into()]);
     page.add("no certificate check", vec![ClusterProblem::Insecure.into()]);
     let error = InputError { location: Location::file("topics.txt").at_line(2), message: "what is wrong".to_owned() };
     page.add("bad input", vec![error.into()]);

@@ -1,11 +1,13 @@
 //! The JSON report. Fields may be added; those here keep their names and meanings.
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
-use super::hints::{cost, hint};
+use super::hints::{Hint, Hints, cost};
 use super::{CommandResult, Outcome, Status};
 use crate::check::{Finding, Severity};
-use crate::model::ConfigSource;
+use crate::model::{ConfigSource, Location};
 use crate::text::{defuse, is_unprintable};
 
 #[derive(Serialize)]
@@ -63,6 +65,16 @@ struct Entry<'a> {
     source: Option<&'static str>,
     message: String,
     hint: Option<String>,
+    resource: Resource<'a>,
+    command: Option<String>,
+    file: Option<&'a str>,
+    line: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct Resource<'a> {
+    r#type: &'static str,
+    name: Option<Cow<'a, str>>,
 }
 
 pub fn render(outcome: &Outcome) -> String {
@@ -86,6 +98,7 @@ pub fn render(outcome: &Outcome) -> String {
         detail: change.action.to_string(),
         note: cost(&change.action),
     });
+    let hints = Hints::new(outcome);
     let report = Report {
         schema: 1,
         ready: outcome.is_ready(),
@@ -94,11 +107,11 @@ pub fn render(outcome: &Outcome) -> String {
         elapsed_ms: outcome.elapsed.as_millis(),
         cluster,
         topics: topics.collect(),
-        findings: outcome.findings.iter().chain(outcome.fixable()).map(|finding| entry(finding, outcome)).collect(),
+        findings: outcome.findings.iter().chain(outcome.fixable()).map(|finding| entry(finding, &hints)).collect(),
         changes: changes.collect(),
         notes: &outcome.notes,
         contract: match &outcome.result {
-            CommandResult::Validate(contract) => Some(contract.topics.iter().map(ToString::to_string).collect()),
+            CommandResult::Validate => Some(outcome.contract.topics.iter().map(ToString::to_string).collect()),
             _ => None,
         },
     };
@@ -115,7 +128,9 @@ pub fn render(outcome: &Outcome) -> String {
     defuse(safe, r"#\u0023") + "\n"
 }
 
-fn entry<'a>(finding: &'a Finding, outcome: &Outcome) -> Entry<'a> {
+fn entry<'a>(finding: &'a Finding, hints: &Hints<'_>) -> Entry<'a> {
+    let hint = hints.of(finding);
+    let (file, line) = finding.location().and_then(Location::in_file).unzip();
     let details = finding.problem.details();
     Entry {
         severity: severity(finding.severity),
@@ -131,12 +146,17 @@ fn entry<'a>(finding: &'a Finding, outcome: &Outcome) -> Entry<'a> {
             ConfigSource::Inherited => "inherited",
         }),
         message: finding.message(),
-        hint: hint(finding, outcome).map(|hint| match hint.note {
-            // As a comment, so that the whole can still be pasted into a shell.
-            Some(note) => format!("{} # {note}", hint.fix),
-            None => hint.fix,
-        }),
+        hint: hint.as_ref().map(with_notes),
+        resource: Resource { r#type: finding.resource.type_name(), name: finding.resource.name() },
+        command: hint.filter(|hint| hint.is_command).map(|hint| hint.fix),
+        file,
+        line,
     }
+}
+
+/// The notes follow as a comment, so that the whole can still be pasted into a shell.
+fn with_notes(hint: &Hint) -> String {
+    if hint.notes.is_empty() { hint.fix.clone() } else { format!("{} # {}", hint.fix, hint.notes.join("; ")) }
 }
 
 pub(super) fn severity(severity: Severity) -> &'static str {

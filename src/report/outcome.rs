@@ -1,6 +1,7 @@
 //! What a run came to: all that a report may say.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Duration;
 
 use crate::check::{Finding, Strictness};
@@ -13,6 +14,7 @@ use crate::model::{
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub caller: Caller,
+    pub contract: Arc<Contract>,
     /// `None` when the setting itself is wrong.
     pub mode: Option<Mode>,
     pub strictness: Strictness,
@@ -35,8 +37,8 @@ pub enum CommandResult {
     Check(Reconciliation),
     Delete(Reconciliation),
     Describe(Topics, Listing),
-    /// The contract as it was understood.
-    Validate(Contract),
+    /// The result is the contract itself, as it was understood.
+    Validate,
 }
 
 /// The topics that a command is about.
@@ -92,7 +94,7 @@ impl Outcome {
         }
         let exit = Exit::gravest(self.findings.iter().map(|finding| finding.exit(self.strictness)));
         // Before its first answer, a check has no finding, and has not passed either.
-        let awaits_answer = self.cluster.is_none() && !matches!(self.result, CommandResult::Validate(_));
+        let awaits_answer = self.cluster.is_none() && !matches!(self.result, CommandResult::Validate);
         if exit == Exit::Ready && awaits_answer { Exit::Unavailable } else { exit }
     }
 
@@ -109,8 +111,12 @@ impl Outcome {
     fn reconciliation(&self) -> Option<&Reconciliation> {
         match &self.result {
             CommandResult::Check(result) | CommandResult::Delete(result) => Some(result),
-            CommandResult::NotStarted | CommandResult::Describe(..) | CommandResult::Validate(_) => None,
+            CommandResult::NotStarted | CommandResult::Describe(..) | CommandResult::Validate => None,
         }
+    }
+
+    pub fn is_check(&self) -> bool {
+        matches!(self.result, CommandResult::Check(_))
     }
 
     pub fn fixable(&self) -> &[Finding] {
@@ -121,13 +127,20 @@ impl Outcome {
         self.reconciliation().map_or(&[], |result| &result.changes)
     }
 
+    fn topics(&self) -> Option<&Topics> {
+        match &self.result {
+            CommandResult::NotStarted | CommandResult::Validate => None,
+            CommandResult::Check(result) | CommandResult::Delete(result) => Some(&result.topics),
+            CommandResult::Describe(topics, _) => Some(topics),
+        }
+    }
+
+    pub fn description(&self, name: &TopicName) -> Option<&TopicDescription> {
+        self.topics()?.states.get(name)?.present()
+    }
+
     pub fn verdicts(&self) -> Vec<Verdict<'_>> {
-        let topics = match &self.result {
-            CommandResult::NotStarted => return Vec::new(),
-            CommandResult::Validate(contract) => return contract.names().map(Verdict::unchecked).collect(),
-            CommandResult::Check(result) | CommandResult::Delete(result) => &result.topics,
-            CommandResult::Describe(topics, _) => topics,
-        };
+        let Some(topics) = self.topics() else { return self.contract.names().map(Verdict::unchecked).collect() };
         let mut findings = Finding::by_topic(&self.findings);
         let mut fixable = Finding::by_topic(self.fixable());
         let verdicts = topics.names.iter().map(|name| {

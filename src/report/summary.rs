@@ -2,7 +2,7 @@
 
 use crate::model::{ChangeResult, Exit};
 use crate::report::{CommandResult, Outcome, Status, Verdict};
-use crate::text::counted;
+use crate::text::{counted, listed};
 
 pub fn count(verdicts: &[Verdict<'_>], status: Status) -> usize {
     verdicts.iter().filter(|verdict| verdict.status == status).count()
@@ -26,8 +26,8 @@ pub fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> Summary {
         CommandResult::Delete(_) if passes => "would be gone",
         CommandResult::Delete(_) => "not deleted",
         CommandResult::Describe(..) => "not described",
-        CommandResult::Validate(contract) => {
-            let details = format!("{}; nothing was contacted", counted(contract.topics.len(), "topic"));
+        CommandResult::Validate => {
+            let details = format!("{}; nothing was contacted", counted(outcome.contract.topics.len(), "topic"));
             return Summary { word: if passes { "valid" } else { "not valid" }, details };
         }
     };
@@ -44,20 +44,24 @@ fn not_started(outcome: &Outcome) -> Summary {
 
 fn state(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> String {
     let all = counted(verdicts.len(), "topic");
-    let blocks = |verdict: &&Verdict<'_>| verdict.findings.iter().any(|finding| finding.blocks(outcome.strictness));
-    match (outcome.exit(), verdicts.iter().filter(blocks).count(), count(verdicts, Status::Unchecked)) {
-        (Exit::Ready, ..) => {
-            let brokers = counted(outcome.cluster.as_ref().map_or(0, |cluster| cluster.brokers.len()), "broker");
-            let state = if verdicts.is_empty() { brokers } else { format!("{all} on {brokers}") };
-            match outcome.findings.len() {
-                0 => state,
-                warnings => format!("{state}, {}", counted(warnings, "warning")),
-            }
-        }
-        (Exit::Interrupted | Exit::Terminated, ..) => "stopped by a signal".to_owned(),
-        (_, 0, 0) => "the cluster fails".to_owned(),
-        (_, 0, unchecked) => format!("{} could not be checked", counted(unchecked, "topic")),
-        (_, failed, _) => format!("{failed} of {all} {}", if failed == 1 { "fails" } else { "fail" }),
+    if outcome.signal.is_some() {
+        return "stopped by a signal".to_owned();
+    }
+    if outcome.exit() == Exit::Ready {
+        let brokers = counted(outcome.cluster.as_ref().map_or(0, |cluster| cluster.brokers.len()), "broker");
+        let state = if verdicts.is_empty() { brokers } else { format!("{all} on {brokers}") };
+        return match outcome.findings.len() {
+            0 => state,
+            warnings => format!("{state}, {}", counted(warnings, "warning")),
+        };
+    }
+    let fails = |verdict: &&Verdict<'_>| verdict.findings.iter().any(|finding| finding.blocks(outcome.strictness));
+    let failing: Vec<_> = verdicts.iter().filter(fails).map(|verdict| verdict.name).collect();
+    match (failing.len(), count(verdicts, Status::Unchecked)) {
+        (0, 0) => "the cluster fails".to_owned(),
+        (0, unchecked) => format!("{} could not be checked", counted(unchecked, "topic")),
+        (1, _) => format!("1 of {all} fails ({})", failing[0]),
+        (count, _) => format!("{count} of {all} fail ({})", listed(&failing)),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::hints::hint;
+use super::hints::Hints;
 use super::summary::{Summary, summary};
 use crate::check::Finding;
 use crate::report::Outcome;
@@ -15,7 +15,7 @@ const ROOM_FOR_LAST_LINE: usize = 64;
 /// The verdict, then one finding of each code with its fix, then as many others as fit.
 pub fn render(outcome: &Outcome) -> String {
     let Summary { word, details } = summary(outcome, &outcome.verdicts());
-    let mut text = format!("{word}: {details}\n");
+    let mut text = line(&format!("{word}: {details}"));
     let mut counts = BTreeMap::new();
     let mut firsts = Vec::new();
     let mut others = Vec::new();
@@ -32,7 +32,8 @@ pub fn render(outcome: &Outcome) -> String {
         let counts: Vec<_> = counts.iter().map(|(code, count)| format!("{count} {}", code.name())).collect();
         text += &format!("findings: {}\n", counts.join(", "));
     }
-    let with_fix = firsts.iter().map(|finding| line(&finding.to_string()) + &fix_lines(finding, outcome));
+    let hints = Hints::new(outcome);
+    let with_fix = firsts.iter().map(|finding| line(&finding.to_string()) + &fix_lines(finding, &hints));
     let without_fix = others.iter().map(|finding| line(&finding.to_string()));
     let mut left = firsts.len() + others.len();
     for entry in with_fix.chain(without_fix) {
@@ -49,11 +50,11 @@ fn line(text: &str) -> String {
     clipped(&printable(text), MAX_LINE_LENGTH) + "\n"
 }
 
-fn fix_lines(finding: &Finding, outcome: &Outcome) -> String {
+fn fix_lines(finding: &Finding, hints: &Hints<'_>) -> String {
     // A command that is cut short could do something else.
-    let Some(hint) = hint(finding, outcome).filter(|hint| hint.fix.len() <= MAX_LINE_LENGTH) else {
+    let Some(hint) = hints.of(finding).filter(|hint| hint.fix.len() <= MAX_LINE_LENGTH) else {
         return String::new();
     };
-    let note = hint.note.map(|note| format!("  note: {note}\n")).unwrap_or_default();
+    let note: String = hint.notes.iter().map(|note| format!("  note: {note}\n")).collect();
     format!("  fix: {}{note}", line(&hint.fix))
 }

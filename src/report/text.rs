@@ -1,13 +1,13 @@
-//! The report for a person.
+//! The report for a person. Failures come last, next to the summary, where the end of a log shows them.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::hints::{cost, hint};
+use super::hints::{Hints, cost};
 use super::summary::{Summary, count, summary};
 use crate::check::{Finding, Problem};
-use crate::model::{Change, ChangeResult, Exit, TopicDescription};
+use crate::model::{Change, ChangeResult, Exit, TopicDescription, TopicName};
 use crate::report::{CommandResult, Outcome, Status};
-use crate::text::{counted, printable};
+use crate::text::{counted, listed, printable};
 
 /// In a failing report, more good topics than this would push the bad ones off the screen.
 const MAX_GOOD_BESIDE_BAD: usize = 20;
@@ -38,20 +38,18 @@ impl Paint {
 
 pub fn render(outcome: &Outcome, paint: Paint) -> String {
     let verdicts = outcome.verdicts();
-    let general: Vec<_> = outcome.findings.iter().filter(|finding| finding.topic().is_none()).collect();
-    let mut width = if general.is_empty() { 0 } else { GENERAL.len() };
+    let has_general = outcome.findings.iter().any(|finding| finding.topic().is_none());
+    let mut width = if has_general { GENERAL.len() } else { 0 };
     for verdict in &verdicts {
         if verdict.status != Status::Unchecked || !outcome.changes().is_empty() {
             width = width.max(verdict.name.as_str().len()).min(WIDEST_COLUMN);
         }
     }
-    let mut page = Page { outcome, paint, width, text: String::new(), advised: HashSet::new() };
+    let mut page =
+        Page { outcome, hints: Hints::new(outcome), paint, width, text: String::new(), advised: HashSet::new() };
 
     for (change, result) in outcome.changes() {
         page.change(change, result);
-    }
-    for finding in general {
-        page.finding(GENERAL, finding);
     }
     let changed: HashSet<_> = outcome.changes().iter().map(|(change, _)| &change.topic).collect();
     let has_room = outcome.exit() == Exit::Ready || count(&verdicts, Status::Ok) <= MAX_GOOD_BESIDE_BAD;
@@ -65,24 +63,51 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
             };
             page.row(Tone::Good, "ok", verdict.name.as_str(), &message);
         }
-        for finding in &verdict.findings {
-            page.finding(verdict.name.as_str(), finding);
-        }
+    }
+    let (failures, warnings) = outcome.findings.iter().partition(|finding| finding.blocks(outcome.strictness));
+    for entry in entries(warnings) {
+        page.entry(&entry);
     }
     for note in &outcome.notes {
-        page.text += &format!("note: {note}\n");
+        page.text += &format!("note: {}\n", printable(note));
+    }
+    for entry in entries(failures) {
+        page.entry(&entry);
     }
     let Summary { word, details } = summary(outcome, &verdicts);
     let tone = if outcome.exit() == Exit::Ready { Tone::Good } else { Tone::Bad };
     page.text + &format!("{}: {details}\n", paint.apply(tone, word))
 }
 
+/// One cause: its first finding, and the other topics that it touches.
+struct Entry<'a> {
+    first: &'a Finding,
+    other_topics: Vec<&'a TopicName>,
+}
+
+fn entries(findings: Vec<&Finding>) -> Vec<Entry<'_>> {
+    let mut entries = Vec::new();
+    let mut index_by_cause = HashMap::new();
+    for finding in findings {
+        let index = match finding.problem.shared_cause() {
+            Some(cause) => *index_by_cause.entry((finding.code(), cause)).or_insert(entries.len()),
+            None => entries.len(),
+        };
+        match entries.get_mut(index) {
+            Some(Entry { other_topics, .. }) => other_topics.extend(finding.topic()),
+            None => entries.push(Entry { first: finding, other_topics: Vec::new() }),
+        }
+    }
+    entries
+}
+
 struct Page<'a> {
     outcome: &'a Outcome,
+    hints: Hints<'a>,
     paint: Paint,
     width: usize,
     text: String,
-    /// One dead broker is a finding on every topic, and its advice is given once.
+    /// The fixes that were given. Several findings may share one, which is then shown once.
     advised: HashSet<String>,
 }
 
@@ -111,17 +136,25 @@ impl Page<'_> {
         cost(action).into_iter().for_each(|note| self.aside("note", note));
     }
 
-    fn finding(&mut self, name: &str, finding: &Finding) {
+    fn entry(&mut self, Entry { first: finding, other_topics }: &Entry<'_>) {
+        let name = finding.resource.name().unwrap_or(GENERAL.into());
         match finding.problem {
             Problem::Input(_) => {
                 self.text += &format!("{}: {}\n", self.paint.apply(Tone::Bad, "error"), printable(&finding.message()));
             }
-            _ if finding.blocks(self.outcome.strictness) => self.row(Tone::Bad, "FAIL", name, &finding.message()),
-            _ => self.row(Tone::Doubtful, "warn", name, &finding.message()),
+            _ if finding.blocks(self.outcome.strictness) => self.row(Tone::Bad, "FAIL", &name, &finding.message()),
+            _ => self.row(Tone::Doubtful, "warn", &name, &finding.message()),
         }
-        if let Some(hint) = hint(finding, self.outcome).filter(|hint| self.advised.insert(hint.fix.clone())) {
+        if !other_topics.is_empty() {
+            self.aside("also", &listed(other_topics));
+        }
+        if let Some(hint) = self.hints.of(finding)
+            && self.advised.insert(hint.fix.clone())
+        {
             self.aside("fix", &hint.fix);
-            hint.note.into_iter().for_each(|note| self.aside("note", note));
+            for note in hint.notes {
+                self.aside("note", note);
+            }
         }
     }
 }

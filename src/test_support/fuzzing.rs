@@ -36,9 +36,9 @@ pub fn reply(bytes: &[u8]) {
     let Some(observation) = kafka::fuzzing::reply(bytes) else { return };
     let contract = Contract { topics: Vec::from_iter(Topic::parse(CONTRACT)), ..Contract::default() };
     let findings = check(&contract, &Rules::default(), &observation);
-    plan::plan(&contract, &findings, observation.cluster.brokers.len());
+    plan::plan(&contract, &findings, &observation);
     let topics = Topics { names: contract.names().cloned().collect(), states: observation.topics };
-    let described = report::describe::render(&observation.cluster, &topics, Listing::Named);
+    let described = report::describe::render(&observation.cluster, &topics, Listing::Named).text;
     let result = CommandResult::Check(Reconciliation { topics, ..Reconciliation::default() });
     let outcome = Outcome { cluster: Some(observation.cluster), findings, result, ..Outcome::default() };
     let text = report::text::render(&outcome, Paint::Plain);

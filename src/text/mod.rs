@@ -8,6 +8,6 @@ mod suggest;
 
 pub use encoding::decode;
 pub use escape::{defuse, is_unprintable, printable, shell_word};
-pub use phrase::{cited, clipped, counted, os_message};
+pub use phrase::{cited, clipped, counted, listed, os_message};
 pub use placeholder::{PlaceholderError, placeholder_length, reject_placeholder};
 pub use suggest::{did_you_mean, nearest, similar_topic};

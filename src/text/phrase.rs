@@ -27,3 +27,13 @@ pub fn os_message(error: &io::Error) -> String {
     let text = error.to_string();
     text.split(" (os error").next().unwrap_or_default().to_owned()
 }
+
+/// The first few items, and how many more there are: "a, b, c and 7 more".
+pub fn listed(items: &[impl std::fmt::Display]) -> String {
+    const MAX_SHOWN: usize = 5;
+    let shown: Vec<_> = items.iter().take(MAX_SHOWN).map(ToString::to_string).collect();
+    match items.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}

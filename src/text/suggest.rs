@@ -20,15 +20,37 @@ pub fn similar_topic<'a>(name: &str, topics: &[&'a str]) -> Option<&'a str> {
             || long.strip_suffix(short).is_some_and(|rest| rest.ends_with(JOINERS))
     };
     let all = || topics.iter().copied();
+    let within = |edits| all().filter(|topic| is_within_edits(name.as_bytes(), topic.as_bytes(), edits)).min();
     all()
         .filter(|topic| topic.chars().map(fold).eq(name.chars().map(fold)))
         .min()
-        .or_else(|| nearest(name, all(), (name.len() / 4).min(2)))
+        .or_else(|| (1..=(name.len() / 4).min(2)).find_map(within))
         .or_else(|| {
             all()
                 .filter(|topic| extends(topic, name) || extends(name, topic))
                 .min_by_key(|topic| (topic.len().abs_diff(name.len()), *topic))
         })
+}
+
+/// Whether that many insertions, deletions, changes or swaps turn one text into the other.
+///
+/// For a few edits this takes time in step with the length. A full edit distance takes its square, which is
+/// seconds among thousands of long names.
+fn is_within_edits(a: &[u8], b: &[u8], edits: usize) -> bool {
+    if a.len().abs_diff(b.len()) > edits {
+        return false;
+    }
+    let common = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[common..], &b[common..]);
+    if a.is_empty() || b.is_empty() {
+        return true;
+    }
+    let Some(left) = edits.checked_sub(1) else { return false };
+    let is_swap = a.len() >= 2 && b.len() >= 2 && a[0] == b[1] && a[1] == b[0];
+    is_within_edits(&a[1..], &b[1..], left)
+        || is_within_edits(&a[1..], b, left)
+        || is_within_edits(a, &b[1..], left)
+        || (is_swap && is_within_edits(&a[2..], &b[2..], left))
 }
 
 /// The end of a message that has a suggestion, or an empty string.
@@ -39,6 +61,13 @@ pub fn did_you_mean(suggestion: Option<&str>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_quick_comparison_agrees_with_the_full_edit_distance() {
+        crate::test_support::seeded::check(3000, ("[abc]{0,6}", "[abc]{0,6}", 0..3_usize), |(a, b, edits)| {
+            assert_eq!(is_within_edits(a.as_bytes(), b.as_bytes(), edits), strsim::osa_distance(&a, &b) <= edits);
+        });
+    }
 
     #[test]
     fn topics_are_matched_by_their_common_slips() {

@@ -35,6 +35,11 @@ impl Timeouts {
         self.deadline.map_or(end, |deadline| deadline.min(end))
     }
 
+    /// How long the verdict waits for an answer that cannot change it.
+    pub fn optional_work(self) -> Duration {
+        self.request / 5
+    }
+
     /// A file reader that has the time of one step.
     pub fn files(self) -> Files {
         Files { deadline: Some(self.end_of_step().into_std()) }

@@ -163,3 +163,52 @@ fn a_cap_on_replicas_leaves_a_topic_that_meets_the_whole_contract() {
     let gate = dev(&main_cluster().bootstrap, "uncapped:1:3:2").env("PREFLIGHT_DEV_MAX_REPLICAS", "1");
     assert!(gate.finds(0, &[]).changes().is_empty() && main_cluster().overrides("uncapped").is_empty());
 }
+
+#[test]
+fn a_topic_gets_all_of_its_changes_or_none() {
+    let kafka = main_cluster();
+    kafka.create("whole", 1, 3);
+    let ran =
+        dev(&kafka.bootstrap, "whole:4 vendor.nonsense=1").json().run().exits(1).says("Unknown topic config name");
+    assert_eq!((ran.changes(), kafka.shape("whole")), (vec!["set whole false".into()], (1, 3)));
+}
+
+#[test]
+fn an_optional_topic_never_makes_a_required_one_grow() {
+    let kafka = main_cluster();
+    kafka.create("joined.needed", 4, 3);
+    kafka.create("joined.spare", 8, 3);
+    let gate = dev(&kafka.bootstrap, "joined.needed copartition=j; joined.spare copartition=j optional=true");
+    assert!(gate.finds(0, &["mismatch joined.spare"]).changes().is_empty());
+    assert_eq!(kafka.shape("joined.needed"), (4, 3));
+}
+
+#[test]
+fn a_key_that_only_warns_is_still_applied() {
+    main_cluster().create("lenient", 1, 3);
+    let gate = dev(&main_cluster().bootstrap, "lenient retention.ms=1h").env("PREFLIGHT_WARN_ONLY", "retention.ms");
+    assert_eq!(gate.finds(0, &[]).changes(), ["set lenient true"]);
+}
+
+#[test]
+fn a_dry_run_passes_a_config_that_is_shown_only_once_it_is_set() {
+    main_cluster().create("shy", 1, 3);
+    let proxy = Proxy::start(main_cluster(), |exchange| {
+        exchange.edit(ApiKey::DescribeConfigs, |reply: &mut DescribeConfigsResponse| {
+            reply.results.iter_mut().for_each(|result| result.configs.retain(|config| config.config_source == 1));
+        })
+    });
+    let gate = dev(proxy.first(), "shy segment.ms=1d");
+    gate.clone().env("PREFLIGHT_MODE", "dry-run").finds(0, &["unverifiable shy"]);
+    gate.finds(0, &[]);
+}
+
+#[test]
+fn a_change_that_is_unanswered_at_the_deadline_is_the_cause() {
+    let proxy = Proxy::start(
+        main_cluster(),
+        |exchange| if exchange.request.is_write() { Action::Withhold } else { Action::Pass },
+    );
+    let gate = dev(&proxy.first().replace("127.0.0.1", "localhost"), "stalled:1:3").env("PREFLIGHT_TIMEOUT", "5s");
+    gate.finds(3, &["unreachable"]).says("no answer to the CreateTopics request");
+}

@@ -112,6 +112,10 @@ fn a_reassignment_in_progress_only_warns() {
     (0..6).for_each(|_| kafka.write_and_read("moving", 900_000));
     kafka.reassign("moving", 0, &[1, 3], "--throttle 1024");
     gate(&kafka.address(1, 0), "moving rf=2").finds(0, &["reassigning moving"]);
+    let describe = gate(&kafka.address(1, 0), "").args(&["describe", "moving"]);
+    describe.run().exits(0).says("\nmoving partitions=1 min.insync.replicas=1\n").says("replicas are left out");
+    let dev = gate(&kafka.address(1, 0), "moving:2:2").env("PREFLIGHT_MODE", "dev");
+    assert!(dev.finds(1, &["mismatch moving", "reassigning moving"]).changes().is_empty());
 }
 
 #[test]

@@ -4,6 +4,7 @@
 
 mod support;
 
+mod advice;
 mod aws;
 mod bad_input;
 mod certificates;
@@ -18,15 +19,20 @@ mod judging;
 mod library;
 mod limits;
 mod logging_in;
+mod misreading;
 mod older_brokers;
 mod other_services;
 mod outages;
+mod overload;
 mod permissions;
 mod platform;
 mod reaching;
 mod reads_only;
+mod rejections;
 mod released;
 mod reports;
 mod secrets;
 mod tokens;
+mod truth;
+mod unread_settings;
 mod watching;

@@ -100,6 +100,6 @@ fn a_leader_must_serve_where_that_can_be_asked() {
     gate(not_yet.first(), "quirk").once().finds(3, &["no-leader quirk"; 3]);
     gate(leaves_out.first(), "quirk").once().finds(3, &["no-leader quirk"; 3]);
     let not_offered = offering(ApiKey::ListOffsets, None);
-    gate(not_offered.first(), "quirk").once().finds(0, &[]);
+    gate(not_offered.first(), "quirk").once().finds(0, &[]).says("does not offer ListOffsets");
     assert_eq!(not_offered.connections(), 3);
 }

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use kafka_protocol::messages::ApiKey;
+use kafka_protocol::messages::{ApiKey, DescribeConfigsResponse};
 
 use crate::support::{Kafka, Proxy, dev, eventually, gate, output_of};
 
@@ -12,6 +12,7 @@ fn brokers_come_and_go() {
     a_late_broker_is_waited_for(&kafka);
     dev_mode_waits_for_the_other_brokers(&kafka);
     kafka.create_with("orders", "--replica-assignment 1:2:3,2:3:1,3:1:2 --config min.insync.replicas=2");
+    kafka.create_with("pair", "--replica-assignment 1:3 --config min.insync.replicas=2");
     kafka.create_with("theirs", "--replica-assignment 3");
 
     no_gate_fails_through_a_rolling_restart(&kafka);
@@ -19,6 +20,8 @@ fn brokers_come_and_go() {
     kafka.order("stop 3");
     a_rolling_restart_only_warns(&kafka);
     a_partition_with_no_leader_fails(&kafka);
+    a_stopped_broker_is_no_reassignment_and_dev_changes_nothing(&kafka);
+    a_reader_is_not_blocked_by_min_isr(&kafka);
 
     kafka.order("kill 2");
     a_dead_leader_that_metadata_still_names_fails(&kafka);
@@ -84,6 +87,28 @@ fn a_partition_with_no_leader_fails(kafka: &Kafka) {
     let gate = gate(&kafka.address(1, 0), "theirs").once();
     assert!(gate.clone().json().run().exits(3).findings().contains(&"no-leader theirs".to_owned()));
     gate.env("PREFLIGHT_WARN_ONLY", "no-leader").run().exits(0);
+}
+
+fn a_stopped_broker_is_no_reassignment_and_dev_changes_nothing(kafka: &Kafka) {
+    gate(&kafka.bootstrap, "orders replicas=2").finds(1, &["mismatch orders", "under-replicated orders"]);
+    assert!(dev(&kafka.bootstrap, "orders:8:2 retention.ms=1h").json().run().exits(1).changes().is_empty());
+    dev(&kafka.bootstrap, "orders partitions=6").once().run().exits(3).says("needs 3 brokers, has 2");
+    assert_eq!((kafka.shape("orders"), kafka.overrides("orders")), ((3, 3), vec!["min.insync.replicas=2".into()]));
+}
+
+fn a_reader_is_not_blocked_by_min_isr(kafka: &Kafka) {
+    let findings = ["below-min-isr pair", "no-failure-margin pair"];
+    gate(&kafka.bootstrap, "pair access=read").once().finds(0, &findings);
+    output_of(Command::new("kcat").args(["-C", "-e", "-t", "pair", "-b", &kafka.address(1, 0)]));
+    gate(&kafka.bootstrap, "pair access=read,write").once().finds(3, &findings);
+
+    let no_configs = Proxy::start(kafka, |exchange| {
+        exchange.edit(ApiKey::DescribeConfigs, |reply: &mut DescribeConfigsResponse| {
+            reply.results.iter_mut().for_each(|result| result.error_code = 29);
+        })
+    });
+    let ran = gate(no_configs.first(), "pair").run().exits(0).never_says("still writable");
+    ran.says("min.insync.replicas is unknown, so writes with acks=all may be rejected");
 }
 
 fn a_dead_leader_that_metadata_still_names_fails(kafka: &Kafka) {

@@ -1,10 +1,8 @@
 //! What a person and a program get back.
 
-use std::process::Command;
-
 use serde_json::json;
 
-use crate::support::{Gate, Ran, file_with, gate, main_cluster, output_of, project_file};
+use crate::support::{Gate, NOWHERE, Ran, file_with, gate, main_cluster, project_file};
 
 fn masked(ran: &Ran) -> String {
     let text = ran.to_string().replace(&main_cluster().address(1, 0), "BROKER");
@@ -15,7 +13,7 @@ fn masked(ran: &Ran) -> String {
 }
 
 #[test]
-fn the_text_report_says_what_is_wrong_and_how_to_mend_it() {
+fn the_text_report_says_what_is_wrong_and_how_to_fix_it() {
     let kafka = main_cluster();
     [("orders", 6), ("payments", 3), ("audit.v1", 1)]
         .into_iter()
@@ -34,7 +32,9 @@ fn the_json_report_has_every_field() {
     kafka.create("fields", 3, 3);
     let mut report = gate(&kafka.address(1, 0), "fields partitions>=12").finds(1, &["mismatch fields"]).report();
     assert!(report["elapsed_ms"].take().is_u64());
-    assert!(report["findings"][0]["hint"].take().as_str().unwrap().contains("--partitions 12"));
+    for field in ["hint", "command"] {
+        assert!(report["findings"][0][field].take().as_str().unwrap().contains("--partitions 12"));
+    }
     let brokers: Vec<_> = (1..=3).map(|id| json!({"id": id, "address": kafka.address(id, 0)})).collect();
     let expected = json!({
         "schema": 1, "ready": false, "exit_code": 1, "mode": "prod", "elapsed_ms": null,
@@ -42,23 +42,20 @@ fn the_json_report_has_every_field() {
         "topics": [{"name": "fields", "status": "failed"}],
         "findings": [{"severity": "error", "code": "mismatch", "topic": "fields", "partitions": null, "broker": null,
             "key": "partitions", "expected": ">=12", "actual": "3", "source": null,
-            "message": "has 3 partitions, needs at least 12", "hint": null}],
+            "message": "has 3 partitions, needs at least 12", "hint": null,
+            "resource": {"type": "topic", "name": "fields"}, "command": null, "file": null, "line": null}],
         "changes": [], "notes": [], "contract": null,
     });
     assert_eq!(report, expected);
 }
 
 #[test]
-fn the_suggested_commands_mend_what_they_are_for_and_nothing_else() {
+fn the_suggested_commands_fix_what_they_are_for_and_nothing_else() {
     let kafka = main_cluster();
     kafka.create("mend.me", 1, 3);
     kafka.create("mend-me", 1, 3);
     let gate = gate(&kafka.bootstrap, "mend.me:2 cleanup.policy=compact,delete; mend.new:2:3 retention.ms=1h");
-    let report = gate.clone().once().finds(1, &["mismatch mend.me", "mismatch mend.me", "missing mend.new"]).report();
-    for finding in report["findings"].as_array().unwrap() {
-        let line = finding["hint"].as_str().unwrap().strip_prefix("kafka-").unwrap().replacen(".sh", "", 1);
-        output_of(Command::new("sh").args(["-c", &format!("\"$0\" {line}"), &project_file("scripts/kafka-tool")]));
-    }
+    gate.clone().once().finds(1, &["mismatch mend.me", "mismatch mend.me", "missing mend.new"]).run_commands(3);
     gate.env("PREFLIGHT_GRACE", "30s").finds(0, &[]);
     assert_eq!(kafka.listing()["mend-me"].len(), 1);
 }
@@ -130,4 +127,27 @@ fn a_fix_says_what_it_costs_and_when_it_cannot_work() {
     ran.says("acks=all are refused whenever").says("more replicas than there are live").says("PREFLIGHT_TOPICS_FILE");
     gate("costly_one").run().exits(1).says("use the name costly.one").never_says("--create");
     gate("").env("PREFLIGHT_MODE", "dev").args(&["delete", "costly"]).run().exits(0).says("was not there");
+}
+
+#[test]
+fn one_cause_is_one_entry_and_failures_come_last() {
+    let kafka = main_cluster();
+    let names: Vec<_> = (0..8).map(|number| format!("alike{number}")).collect();
+    for name in &names {
+        kafka.create(name, 3, 3);
+    }
+    let contract = format!("alike-absent, {}, alike-spare optional=true", names.join(", "));
+    let ran = gate(&kafka.address(1, NOWHERE), &contract).once().run().exits(1);
+    let labels: Vec<_> =
+        ran.stdout.lines().filter_map(|line| line.split(' ').next()).filter(|label| !label.is_empty()).collect();
+    assert_eq!(labels, ["warn", "FAIL", "FAIL", "FAIL", "FAIL", "not"], "{ran}");
+    ran.says("also: alike1, alike2, alike3, alike4, alike5 and 2 more")
+        .says("9 of 10 topics fail (alike-absent, alike0, ");
+}
+
+#[test]
+fn what_was_not_dialled_is_noted() {
+    main_cluster().create("undialled", 1, 3);
+    let gate = gate(&main_cluster().bootstrap, "undialled").env("PREFLIGHT_DIAL_LEADERS", "false");
+    gate.run().exits(0).says("note: PREFLIGHT_DIAL_LEADERS=false: no leader or follower was dialled");
 }

@@ -12,7 +12,7 @@ mod requirement;
 use std::collections::HashMap;
 use std::fmt;
 
-pub use availability::{AvailabilityProblem, MinIsr};
+pub use availability::{AvailabilityProblem, Brokers, MinIsr};
 pub use change::ChangeProblem;
 pub use cluster::ClusterProblem;
 pub use code::Code;
@@ -30,12 +30,12 @@ pub struct Finding {
     pub origin: Option<Origin>,
 }
 
-/// Where the contract states the requirement.
+/// Where the contract states the requirement, or else the topic.
 #[derive(Clone, Debug)]
 pub struct Origin {
     pub location: Location,
-    /// Whether the contract has several sources. The message then names this one.
-    pub is_one_of_several: bool,
+    /// Whether the message names it, which it does for a requirement in a contract of several sources.
+    pub is_in_message: bool,
 }
 
 /// What makes findings of two attempts the same finding.
@@ -124,6 +124,12 @@ trait Family: fmt::Display {
     fn details(&self) -> Details<'_> {
         Details::default()
     }
+
+    /// A key that is equal for the findings of different topics that have one cause and one fix.
+    /// `None` when each topic needs a fix of its own.
+    fn shared_cause(&self) -> Option<String> {
+        None
+    }
 }
 
 impl Family for InputError {
@@ -164,6 +170,10 @@ impl Problem {
 
     pub fn details(&self) -> Details<'_> {
         self.family().details()
+    }
+
+    pub fn shared_cause(&self) -> Option<String> {
+        self.family().shared_cause()
     }
 
     /// The failed request behind it, if there is one.
@@ -232,7 +242,7 @@ impl Finding {
     /// The message, without the resource's name.
     pub fn message(&self) -> String {
         match &self.origin {
-            Some(origin) if origin.is_one_of_several => format!("{} [from {}]", self.problem, origin.location),
+            Some(origin) if origin.is_in_message => format!("{} [from {}]", self.problem, origin.location),
             _ => self.problem.to_string(),
         }
     }

@@ -29,8 +29,8 @@ pub enum RequirementProblem {
     #[error("has {} on {partitions}, needs {}", counted(actual, "replica"), Constraint::Whole(*expected))]
     Replicas { expected: IntRange, actual: usize, partitions: Partitions },
     #[error(
-        "has {actual} replicas on {partitions}, needs {}; some are out of sync, as in a reassignment or while a \
-         broker is down",
+        "has {actual} replicas on {partitions}, needs {}; some on live brokers are out of sync, as in a \
+         reassignment",
         Constraint::Whole(*expected)
     )]
     Reassigning { expected: IntRange, actual: usize, partitions: Partitions },
@@ -112,6 +112,10 @@ impl Family for RequirementProblem {
             Self::Reassigning { .. } => Class::retriable(Code::Reassigning).about(Key::Replicas),
             Self::Config { requirement, .. } => mismatch.about(requirement.key.clone()),
         }
+    }
+
+    fn shared_cause(&self) -> Option<String> {
+        matches!(self, Self::Unverifiable { .. }).then(|| self.to_string())
     }
 
     fn details(&self) -> Details<'_> {

@@ -3,8 +3,10 @@
 use super::{Context, named_topics};
 use crate::cli::console::Stream;
 use crate::config::client::Need;
+use crate::contract::MAX_TOPICS;
 use crate::model::{Exit, InputErrors};
 use crate::report::{CommandResult, Listing, describe};
+use crate::text::counted;
 
 pub async fn run(context: &Context, names: &[String], shows_internal: bool) -> Result<Exit, InputErrors> {
     let gate = context.settings.gate_for(named_topics(names), Need::Address)?;
@@ -22,9 +24,13 @@ pub async fn run(context: &Context, names: &[String], shows_internal: bool) -> R
         for warning in &outcome.findings {
             tracing::warn!("{warning}");
         }
-        context.watchdog.set_verdict(Exit::Ready);
-        Stream::Out.print(&describe::render(cluster, topics, *listing));
-        return Ok(Exit::Ready);
+        let file = describe::render(cluster, topics, *listing);
+        if file.past_limit > 0 {
+            let topics = counted(file.past_limit, "topic");
+            Stream::Err
+                .print(&format!("warning: a contract holds {MAX_TOPICS} topics, so the output leaves out {topics}\n"));
+        }
+        return Ok(context.print_whole(&file.text));
     }
     Ok(context.report(&outcome))
 }

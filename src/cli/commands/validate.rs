@@ -3,9 +3,19 @@
 use super::Context;
 use crate::config::client::Need;
 use crate::model::{Exit, InputErrors};
-use crate::report::Outcome;
+use crate::report::{Format, Outcome, json};
 
 pub fn run(context: &Context) -> Result<Exit, InputErrors> {
     let outcome = context.settings.gate(Need::NoAddress)?.validate();
-    Ok(context.report(&Outcome { elapsed: context.started.elapsed(), ..outcome }))
+    let outcome = Outcome { elapsed: context.started.elapsed(), ..outcome };
+    let is_json = context.settings.output.format == Format::Json;
+    let text = if is_json {
+        json::render(&outcome)
+    } else {
+        outcome.contract.topics.iter().map(|topic| format!("{topic}\n")).collect()
+    };
+    if context.print_whole(&text) == Exit::OutputFailed {
+        return Ok(Exit::OutputFailed);
+    }
+    Ok(if is_json { context.conclude(&outcome) } else { context.report(&outcome) })
 }

@@ -30,15 +30,16 @@ pub struct Unserved {
 
 impl Client {
     /// Dials a leader at its advertised address, and returns those of its partitions that it does not serve.
+    /// `None` when it does not offer the request.
     pub async fn unserved(
         &self,
         cluster: &Cluster,
         leader: &Broker,
         led: &[TopicPartitions],
-    ) -> Result<Vec<Unserved>, ClientError> {
+    ) -> Result<Option<Vec<Unserved>>, ClientError> {
         let request = IfOffered(latest_offsets(led));
         let Some(reply) = self.pool.read(Target::broker(cluster, leader), &request).await? else {
-            return Ok(Vec::new());
+            return Ok(None);
         };
         let mut codes = HashMap::new();
         for topic in &reply.topics {
@@ -58,7 +59,12 @@ impl Client {
                 unserved.push(Unserved { topic: topic.clone(), partition, error });
             }
         }
-        Ok(unserved)
+        Ok(Some(unserved))
+    }
+
+    /// Dials a broker at its advertised address, and waits for one answer from it.
+    pub async fn ping(&self, cluster: &Cluster, broker: &Broker) -> Result<(), ClientError> {
+        self.metadata_of_broker(cluster, broker, &[]).await.map(drop)
     }
 }
 

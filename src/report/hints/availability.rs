@@ -1,31 +1,46 @@
 //! What to do about a topic that cannot take reads or writes.
 
-use super::{Commands, Hint, connection};
-use crate::check::AvailabilityProblem;
-use crate::model::{ConfigSource, ErrorKind, MIN_ISR_NAME};
+use super::{Hint, TopicContext, connection};
+use crate::check::{AvailabilityProblem, RequirementProblem};
+use crate::contract::MIN_ISR;
+use crate::model::ErrorKind;
 
-pub fn hint(problem: &AvailabilityProblem, commands: &Commands<'_>) -> Option<Hint> {
+pub fn hint(problem: &AvailabilityProblem, topic: &TopicContext<'_>) -> Option<Hint> {
     let hint = match problem {
         AvailabilityProblem::NoLeader { .. }
         | AvailabilityProblem::NotServing { .. }
-        | AvailabilityProblem::BelowMinIsr { .. } => {
-            Hint::new(format!("bring back the brokers that hold its replicas; {} lists them", commands.describe()))
-        }
+        | AvailabilityProblem::BelowMinIsr { .. } => Hint::new(format!(
+            "bring back the brokers that hold its replicas; {} lists them",
+            topic.commands.describe()
+        )),
         AvailabilityProblem::LeaderLacksListener { .. } => {
             Hint::new("give every broker that listener in listeners and advertised.listeners")
         }
-        AvailabilityProblem::LeaderUnreachable { broker, error, .. } => unreachable_broker(*broker, &error.kind),
+        AvailabilityProblem::LeaderUnreachable { brokers, error, .. } => unreachable_broker(brokers.first, &error.kind),
+        AvailabilityProblem::ReplicaUnreachable { brokers, .. } => Hint::new(format!(
+            "if broker {} is down and stays in the in-sync set, check the controller; if it is up, it may only be \
+             unreachable from here",
+            brokers.first
+        )),
         AvailabilityProblem::UnderReplicated { .. } => return None,
-        AvailabilityProblem::MinIsrAboveReplicas { set_by: ConfigSource::Topic, .. } => {
-            Hint::new("add replicas, or lower min.insync.replicas on the topic and in the contract")
+        AvailabilityProblem::MinIsrAboveReplicas { .. } | AvailabilityProblem::NoFailureMargin { .. } => {
+            // Another fix of this topic already changes one of the two numbers.
+            if topic.unmet_requirements().any(changes_failure_margin) {
+                return None;
+            }
+            Hint::new("add replicas, so that there are more than min.insync.replicas")
+                .with_note("a lower min.insync.replicas would do too, but then fewer copies protect each write")
         }
-        AvailabilityProblem::MinIsrAboveReplicas { replicas, set_by: ConfigSource::Inherited, .. } => {
-            Hint::new(commands.set(MIN_ISR_NAME, &(replicas - 1).max(1).to_string()))
-                .with_note("this overrides the broker's default for this topic alone")
-        }
-        AvailabilityProblem::NoFailureMargin { .. } => Hint::new("add a replica, or lower min.insync.replicas by one"),
     };
     Some(hint)
+}
+
+fn changes_failure_margin(problem: &RequirementProblem) -> bool {
+    match problem {
+        RequirementProblem::Replicas { .. } => true,
+        RequirementProblem::Config { requirement, .. } => requirement.key == MIN_ISR,
+        _ => false,
+    }
 }
 
 fn unreachable_broker(broker: i32, kind: &ErrorKind) -> Hint {

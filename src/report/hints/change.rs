@@ -1,6 +1,6 @@
 //! What a change costs, and what to do when one fails.
 
-use super::{Commands, Hint};
+use super::{Hint, TopicContext, acl};
 use crate::check::ChangeProblem;
 use crate::contract::{Key, MIN_ISR};
 use crate::model::Action;
@@ -10,10 +10,10 @@ pub const KEYS_MOVE: &str =
 const DATA_GOES: &str = "this lets the broker discard data that it keeps today";
 const WRITES_MAY_STOP: &str = "writes with acks=all are refused whenever fewer replicas than that are in sync";
 
-pub fn hint(problem: &ChangeProblem, commands: &Commands<'_>) -> Option<Hint> {
+pub fn hint(problem: &ChangeProblem, topic: &TopicContext<'_>) -> Option<Hint> {
     match problem {
         ChangeProblem::Rejected { .. } => None,
-        ChangeProblem::Denied { action } => Some(Hint::new(commands.allow(action.kind().operation()))),
+        ChangeProblem::Denied { action } => Some(acl::for_topic(action.kind().operation(), topic)),
         ChangeProblem::StillExists => {
             Some(Hint::new("if it comes back, a client is creating it again: stop that client first"))
         }

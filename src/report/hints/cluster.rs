@@ -2,12 +2,21 @@
 
 use super::Hint;
 use crate::check::ClusterProblem;
+use crate::model::Mode;
+use crate::report::Outcome;
 
-pub fn hint(problem: &ClusterProblem) -> Hint {
+pub fn hint(problem: &ClusterProblem, outcome: &Outcome) -> Hint {
     match problem {
         ClusterProblem::WrongCluster { .. } => Hint::new(
             "check KAFKA_BOOTSTRAP_SERVERS; if the cluster was rebuilt on purpose, update PREFLIGHT_CLUSTER_ID",
         ),
+        ClusterProblem::TooFewBrokers { listed: listed @ 1.., .. }
+            if matches!(outcome.mode, Some(Mode::Dev | Mode::DryRun)) =>
+        {
+            Hint::new(format!(
+                "start the other brokers; if there will be no more, as on a laptop, set PREFLIGHT_DEV_MAX_REPLICAS={listed}"
+            ))
+        }
         ClusterProblem::TooFewBrokers { .. } => {
             Hint::new("start the other brokers, and see their logs if they do not join")
         }

@@ -4,6 +4,7 @@ mod clients;
 mod cluster;
 mod gate;
 pub mod proxy;
+mod runbook;
 pub mod secured;
 pub mod servers;
 pub mod sidecar;

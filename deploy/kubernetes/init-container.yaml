@@ -25,7 +25,7 @@ spec:
               value: |
                 orders   partitions=6   replicas=3 min.insync.replicas=2
                 payments partitions>=12 replicas=3
-          # Enough for 1,000 topics, by the figures in docs/performance.md.
+          # Enough for about 1,000 topics of 12 partitions, by the figures in docs/performance.md.
           resources:
             requests: {cpu: 10m, memory: 8Mi}
             limits: {memory: 32Mi}

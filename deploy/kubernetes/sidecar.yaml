@@ -35,7 +35,7 @@ spec:
             httpGet: {path: /startup, port: preflight}
             periodSeconds: 1
             failureThreshold: 75
-          # Enough for 1,000 topics, by the figures in docs/performance.md.
+          # Enough for about 1,000 topics of 12 partitions, by the figures in docs/performance.md.
           resources:
             requests: {cpu: 10m, memory: 8Mi}
             limits: {memory: 32Mi}

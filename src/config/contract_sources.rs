@@ -4,12 +4,13 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use super::Environment;
-use super::contract_files::{FolderError, files_of, looks_secret};
+use super::contract_files::{FolderError, Listing, files_of, looks_secret, other_format};
 use super::scalar::bare;
 use super::variables::Variables;
+use crate::contract::formats::bare_words;
 use crate::contract::{Contract, ContractBuilder, Medium};
 use crate::model::{InputErrors, Location};
-use crate::text::{PlaceholderError, reject_placeholder};
+use crate::text::{PlaceholderError, listed, reject_placeholder};
 use crate::transport::files::{FileError, Files};
 
 /// Why the contract as a whole has no topic.
@@ -41,6 +42,8 @@ enum ContractFileError {
     Credentials,
     #[error("is empty, so it names no topic")]
     Empty,
+    #[error("is {0}, not a contract; move it out of the folder, or name the contract's files one by one")]
+    OtherFormat(&'static str),
 }
 
 pub fn read(variables: &Variables, environment: &Environment, files: Files) -> Result<Contract, InputErrors> {
@@ -51,16 +54,19 @@ pub fn read(variables: &Variables, environment: &Environment, files: Files) -> R
     if topics.given().is_some() {
         builder.add(topics.exact.as_deref().unwrap_or_default(), &topics.location, Medium::Variable);
     }
+    let mut notes = Vec::new();
     if let Some(paths) = topics_file.given() {
         let reader =
             ContractFiles { files, location: &topics_file.location, credentials: credential_files(environment) };
         for path in paths.split([',', '\n']).map(bare).filter(|path| !path.is_empty()) {
-            if let Err(error) = reader.add_path(&mut builder, path) {
-                builder.errors.add(reader.location, error);
+            match reader.add_path(&mut builder, path) {
+                Ok(more) => notes.extend(more),
+                Err(error) => builder.errors.add(reader.location, error),
             }
         }
     }
-    let contract = builder.finish();
+    let mut contract = builder.finish();
+    contract.notes.extend(notes);
     if contract.topics.is_empty() && errors.is_empty() {
         // An empty variable is most often a template that rendered nothing, so it never means "no contract".
         if let Some(set) = [topics_file, topics].into_iter().find(|variable| variable.exact.is_some()) {
@@ -88,25 +94,34 @@ struct ContractFiles<'a> {
 }
 
 impl ContractFiles<'_> {
-    /// Adds the file at `path`, or every file in the folder.
-    fn add_path(&self, builder: &mut ContractBuilder<'_>, path: &str) -> Result<(), PathError> {
+    /// Adds the file at `path`, or every file in the folder. Returns the notes on how a folder was read.
+    fn add_path(&self, builder: &mut ContractBuilder<'_>, path: &str) -> Result<Vec<String>, PathError> {
         reject_placeholder(path)?;
-        let files = files_of(Path::new(path))?;
+        let named = Path::new(path);
+        let listing = files_of(named)?;
         if builder.is_abandoned() {
-            return Ok(());
+            return Ok(Vec::new());
         }
         let earlier_mentions = builder.mentions();
-        if let Err(errors) = self.add_files(builder, &files, Path::new(path)) {
-            builder.errors.extend(errors);
-        } else if builder.mentions() == earlier_mentions && !builder.is_abandoned() {
+        let added = self.add_files(builder, &listing.files, named);
+        let Some(from_bare_words) = builder.errors.take_all(added) else { return Ok(Vec::new()) };
+        if builder.mentions() == earlier_mentions && !builder.is_abandoned() {
             // Beside other sources, an empty mount would be a false pass.
             return Err(PathError::NoTopic(path.to_owned()));
         }
-        Ok(())
+        Ok(folder_notes(named, &listing, &from_bare_words))
     }
 
-    /// Adds `files`, and returns their errors apart from those that the builder already holds.
-    fn add_files(&self, builder: &mut ContractBuilder<'_>, files: &[PathBuf], named: &Path) -> Result<(), InputErrors> {
+    /// Adds `files`, and returns the name and topics of each one in a folder that holds only bare words.
+    ///
+    /// Their errors are returned apart from those that the builder already holds.
+    fn add_files(
+        &self,
+        builder: &mut ContractBuilder<'_>,
+        files: &[PathBuf],
+        named: &Path,
+    ) -> Result<Vec<String>, InputErrors> {
+        let mut from_bare_words = Vec::new();
         let earlier_errors = mem::take(builder.errors);
         for file in files {
             if builder.is_abandoned() {
@@ -114,12 +129,17 @@ impl ContractFiles<'_> {
             }
             let name = file.display().to_string();
             match self.text(file, named) {
-                Ok(text) => builder.add(&text, &Location::file(&name), Medium::File),
+                Ok(text) => {
+                    builder.add(&text, &Location::file(&name), Medium::File);
+                    if file != named && !builder.is_abandoned() {
+                        from_bare_words.extend(topics_of_bare_words(&text, &relative(file, named)));
+                    }
+                }
                 Err(error) => builder.errors.add(self.location, format_args!("{name} {error}")),
             }
         }
         let errors = mem::replace(builder.errors, earlier_errors);
-        errors.into_result(())
+        errors.into_result(from_bare_words)
     }
 
     /// The text of `file`. `named` is the path that the user gave: the file itself, or a folder above it.
@@ -133,8 +153,43 @@ impl ContractFiles<'_> {
         if is_blank(&text) {
             return Err(ContractFileError::Empty);
         }
+        if file != named
+            && let Some(format) = other_format(file, &text)
+        {
+            return Err(ContractFileError::OtherFormat(format));
+        }
         Ok(text)
     }
+}
+
+/// Names the topics of a file, if it holds nothing but names.
+fn topics_of_bare_words(text: &str, file: &str) -> Option<String> {
+    let names: Vec<_> = bare_words(text)?.into_iter().collect();
+    if names.is_empty() {
+        return None;
+    }
+    Some(format!("{file} ({})", listed(&names)))
+}
+
+/// Says which of a folder's files were read, and how. There is nothing to say of a file that was named itself.
+fn folder_notes(folder: &Path, listing: &Listing, from_bare_words: &[String]) -> Vec<String> {
+    if listing.files == [folder] {
+        return Vec::new();
+    }
+    let names = |files: &[PathBuf]| listed(&files.iter().map(|file| relative(file, folder)).collect::<Vec<_>>());
+    let mut note = format!("in {}, read {}", folder.display(), names(&listing.files));
+    if !listing.passed_over.is_empty() {
+        note += &format!("; passed over {}", names(&listing.passed_over));
+    }
+    let mut notes = vec![note];
+    if !from_bare_words.is_empty() {
+        notes.push(format!("in {}, bare words were taken as topics: {}", folder.display(), listed(from_bare_words)));
+    }
+    notes
+}
+
+fn relative(file: &Path, folder: &Path) -> String {
+    file.strip_prefix(folder).unwrap_or(file).display().to_string()
 }
 
 /// Whether the text holds only white space, byte-order marks and Ctrl-Z.

@@ -6,13 +6,22 @@ use std::fmt;
 
 use super::compare::intersect;
 use super::constraint::Operator;
+use super::formats::pending::Pending;
 use super::key::KeyError;
 use super::value::{self, ValueError};
 use super::{Constraint, Contract, IntRange, Key, MIN_ISR, Requirement, Topic};
 use crate::model::{InputErrors, Location, TopicName, collision_form};
+use crate::text::listed;
 
 pub const MAX_TOPICS: usize = 20_000;
 const MAX_KEYS: usize = 256;
+/// Limits on the defaults times the topics, since each topic gets its own copy.
+const MAX_DEFAULT_VALUES: usize = 320_000;
+const MAX_DEFAULT_BYTES: usize = 16 << 20;
+
+#[derive(Debug, thiserror::Error)]
+#[error("on {0} topics, the defaults are past the limit of 320,000 values or 16 MiB in all")]
+struct DefaultsTooLarge(usize);
 
 /// Why a topic cannot be in the contract.
 #[derive(Debug, thiserror::Error)]
@@ -56,8 +65,18 @@ pub struct ContractBuilder<'m> {
     /// Indexes into `topics`.
     by_collision_form: HashMap<String, usize>,
     defaults: Vec<Requirement>,
-    mentions: usize,
+    unmanaged: Vec<Unmanaged>,
+    pub(super) pending: Pending,
+    pub(super) mentions: usize,
     is_past_limit: bool,
+}
+
+/// A resource that its operator ignores. It counts only if no managed resource has the same topic.
+struct Unmanaged {
+    /// An index into `topics`.
+    topic: usize,
+    location: Location,
+    requirements: Vec<Requirement>,
 }
 
 /// What a requirement is added to.
@@ -65,6 +84,8 @@ pub struct ContractBuilder<'m> {
 pub(super) enum Target {
     /// The topic at this index.
     Topic(usize),
+    /// The unmanaged resource at this index.
+    Unmanaged(usize),
     Defaults,
     /// A topic that was rejected. Its requirements are still read, to report their own errors.
     Rejected,
@@ -77,6 +98,8 @@ impl<'m> ContractBuilder<'m> {
             topics: Vec::new(),
             by_collision_form: HashMap::new(),
             defaults: Vec::new(),
+            unmanaged: Vec::new(),
+            pending: Pending::default(),
             mentions: 0,
             is_past_limit: false,
         }
@@ -100,6 +123,47 @@ impl<'m> ContractBuilder<'m> {
         };
         let index = self.find_or_insert(name, location);
         self.errors.take(location, index).map_or(Target::Rejected, Target::Topic)
+    }
+
+    pub(super) fn topic(&self, name: &TopicName) -> Option<&Topic> {
+        let topic = &self.topics[*self.by_collision_form.get(&collision_form(name.as_str()))?];
+        (topic.name == *name).then_some(topic)
+    }
+
+    /// Marks a topic as managed by an operator.
+    pub(super) fn manage(&mut self, target: Target) {
+        if let Target::Topic(index) = target {
+            self.topics[index].is_managed_by_operator = true;
+        }
+    }
+
+    /// Returns a target for the requirements that an unmanaged resource has on a topic.
+    pub(super) fn unmanaged(&mut self, target: Target, location: Location) -> Target {
+        let Target::Topic(topic) = target else { return target };
+        self.unmanaged.push(Unmanaged { topic, location, requirements: Vec::new() });
+        Target::Unmanaged(self.unmanaged.len() - 1)
+    }
+
+    /// Adds the requirements of unmanaged resources. Returns a note on those that gave way to a managed one.
+    fn merge_unmanaged(&mut self) -> Option<String> {
+        let mut replaced = Vec::new();
+        for resource in std::mem::take(&mut self.unmanaged) {
+            let topic = &mut self.topics[resource.topic];
+            if topic.is_managed_by_operator {
+                replaced.push(format!("{} ({})", topic.name, resource.location));
+                continue;
+            }
+            for requirement in resource.requirements {
+                let location = requirement.location.clone();
+                if let Err(error) = merge(&mut topic.requirements, requirement) {
+                    error.report(topic, &location, self.errors);
+                }
+            }
+        }
+        if replaced.is_empty() {
+            return None;
+        }
+        Some(format!("a managed resource stands in place of the unmanaged one for {}", listed(&replaced)))
     }
 
     fn find_or_insert(&mut self, name: TopicName, location: &Location) -> Result<usize, TopicError> {
@@ -141,12 +205,14 @@ impl<'m> ContractBuilder<'m> {
         };
         let added = match target {
             Target::Topic(index) => add_to(&mut self.topics[index].requirements),
+            Target::Unmanaged(index) => add_to(&mut self.unmanaged[index].requirements),
             Target::Defaults => add_to(&mut self.defaults),
             Target::Rejected => add_to(&mut Vec::new()),
         };
         let Err(error) = added else { return };
         match target {
             Target::Topic(index) => error.report(&self.topics[index], location, self.errors),
+            Target::Unmanaged(index) => error.report(&self.topics[self.unmanaged[index].topic], location, self.errors),
             Target::Defaults | Target::Rejected => self.errors.add(location, error),
         }
     }
@@ -156,6 +222,12 @@ impl<'m> ContractBuilder<'m> {
         if self.is_abandoned() {
             return Contract::default();
         }
+        if are_too_large(&self.defaults, self.topics.len()) {
+            self.errors.add(&self.defaults[0].location, DefaultsTooLarge(self.topics.len()));
+            return Contract::default();
+        }
+        let notes = self.merge_unmanaged().into_iter().collect();
+        self.reject_pending();
         let has_several_sources = has_several_sources(&self.topics);
         for topic in &mut self.topics {
             apply_defaults(topic, &self.defaults);
@@ -163,8 +235,19 @@ impl<'m> ContractBuilder<'m> {
             reject_above(topic, Key::Consumers, Key::Partitions, self.errors);
         }
         reject_impossible_copartitions(&self.topics, self.errors);
-        Contract { topics: self.topics, has_several_sources, replica_cap: None, notes: Vec::new() }
+        Contract { topics: self.topics, has_several_sources, replica_cap: None, notes }
     }
+}
+
+/// Whether a copy of the defaults for each topic would be past a limit. Each item of a list counts as a value.
+fn are_too_large(defaults: &[Requirement], topics: usize) -> bool {
+    let count_values = |default: &Requirement| match &default.constraint {
+        Constraint::Set(items) => items.len().max(1),
+        _ => 1,
+    };
+    let values: usize = defaults.iter().map(count_values).sum();
+    let bytes: usize = defaults.iter().map(|default| default.to_string().len()).sum();
+    values.saturating_mul(topics) > MAX_DEFAULT_VALUES || bytes.saturating_mul(topics) > MAX_DEFAULT_BYTES
 }
 
 fn has_several_sources(topics: &[Topic]) -> bool {
@@ -198,6 +281,7 @@ fn merge(requirements: &mut Vec<Requirement>, new: Requirement) -> Result<(), Re
 ///
 /// The defaults are in key order, so `replicas` is settled before min ISR is capped by it.
 fn apply_defaults(topic: &mut Topic, defaults: &[Requirement]) {
+    topic.requirements.reserve_exact(defaults.len());
     for default in defaults {
         let Err(index) = topic.position(&default.key) else { continue };
         let mut requirement = default.clone();

@@ -68,7 +68,7 @@ fn allows(kind: Kind, constraint: &Constraint, actual: &str, value_type: ValueTy
     let is_real_within = |min: f64, max: f64| parse_real(actual).is_some_and(|value| (min..=max).contains(&value));
     match constraint {
         Constraint::Whole(range) => match actual.parse::<i64>() {
-            Ok(value) => range.contains(rank(kind, value.into())),
+            Ok(value) => range.contains(rank_shown(kind, *range, value)),
             Err(_) => kind == Kind::Vendor && is_real_within(range.min as f64, range.max as f64),
         },
         Constraint::Real { min, max } => is_real_within(*min, *max),
@@ -76,6 +76,15 @@ fn allows(kind: Kind, constraint: &Constraint, actual: &str, value_type: ValueTy
         Constraint::Set(wanted) => wanted.iter().eq(item_set(actual)),
         Constraint::Text(wanted) => wanted == actual || is_same_value(wanted, actual, value_type),
     }
+}
+
+/// The number by which a broker's value is compared with `range`. Against a bound, any negative amount is unlimited.
+fn rank_shown(kind: Kind, range: IntRange, value: i64) -> i128 {
+    let is_bound = range.min != range.max;
+    if is_bound && value < 0 && matches!(kind, Kind::Amount { .. }) {
+        return IntRange::UNLIMITED;
+    }
+    rank(kind, value.into())
 }
 
 /// Whether two different texts are one value of the type that the broker reports.
@@ -113,9 +122,9 @@ impl Requirement {
         let actual = actual.unwrap_or_default().trim();
         if let Constraint::Whole(range) = self.constraint
             && let Ok(value) = actual.parse::<i64>()
-            && value != -2
+            && (value != -2 || self.key.fallback().is_none())
         {
-            let value = rank(self.key.kind(), value.into());
+            let value = rank_shown(self.key.kind(), range, value);
             return format_int(value.clamp(range.min, range.max));
         }
         if let Constraint::Real { min, max } = self.constraint

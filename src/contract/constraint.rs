@@ -149,6 +149,7 @@ impl Constraint {
 impl fmt::Display for Constraint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let format = |Term { operator, value }| match operator {
+            Operator::Equal if value.is_empty() => "\"\"".to_owned(),
             Operator::Equal => value,
             Operator::AtLeast => format!("at least {value}"),
             Operator::AtMost => format!("at most {value}"),

@@ -42,6 +42,8 @@ pub enum KeyError {
 pub(super) enum Kind {
     /// An integer from `min` to `max`, inclusive.
     Int { min: i64, max: i64 },
+    /// A time or a size from `min` to `max`, inclusive. Where a broker shows a negative one, it is unlimited.
+    Amount { min: i64, max: i64 },
     /// A long in which -1 is unlimited.
     Retention,
     /// Like `Retention`, and -2 stands for the value of the key without `local.`.
@@ -65,16 +67,30 @@ pub(super) enum Kind {
 impl Kind {
     /// Whether the value is a number, or may be one.
     pub fn is_numeric(self) -> bool {
-        matches!(self, Self::Int { .. } | Self::Retention | Self::LocalRetention | Self::Ratio | Self::Vendor)
+        matches!(
+            self,
+            Self::Int { .. }
+                | Self::Amount { .. }
+                | Self::Retention
+                | Self::LocalRetention
+                | Self::Ratio
+                | Self::Vendor
+        )
+    }
+
+    /// Whether the value is a list that a broker lets be empty.
+    pub fn may_be_empty(self) -> bool {
+        matches!(self, Self::List | Self::SomeOf(POLICIES))
     }
 }
 
 const COUNT: Kind = Kind::Int { min: 1, max: i32::MAX as i64 };
 const REPLICA_COUNT: Kind = Kind::Int { min: 1, max: i16::MAX as i64 };
 const INT: Kind = Kind::Int { min: i32::MIN as i64, max: i32::MAX as i64 };
-const SIZE: Kind = Kind::Int { min: 0, max: i32::MAX as i64 };
-const LONG: Kind = Kind::Int { min: i64::MIN, max: i64::MAX };
-const AMOUNT: Kind = Kind::Int { min: 0, max: i64::MAX };
+const SIZE: Kind = Kind::Amount { min: 0, max: i32::MAX as i64 };
+const LONG: Kind = Kind::Amount { min: i64::MIN, max: i64::MAX };
+const AMOUNT: Kind = Kind::Amount { min: 0, max: i64::MAX };
+const AMOUNT_OR_UNLIMITED: Kind = Kind::Amount { min: -1, max: i64::MAX };
 pub(super) const POLICIES: &[&str] = &["compact", "delete"];
 
 /// A key that the contract defines, or has a name of its own for.
@@ -107,9 +123,9 @@ const CONFIGS: &[(&str, Kind)] = &[
     ("cleanup.policy", Kind::SomeOf(POLICIES)),
     ("compression.gzip.level", INT),
     ("compression.lz4.level", INT),
-    ("compression.type", Kind::OneOf(&["uncompressed", "zstd", "lz4", "snappy", "gzip", "producer"])),
+    ("compression.type", Kind::OneOf(&["uncompressed", "zstd", "lz4", "snappy", "gzip", "producer", "none"])),
     ("compression.zstd.level", INT),
-    ("delete.retention.ms", AMOUNT),
+    ("delete.retention.ms", AMOUNT_OR_UNLIMITED),
     ("errors.deadletterqueue.group.enable", Kind::Flag),
     ("file.delete.delay.ms", AMOUNT),
     ("flush.messages", AMOUNT),
@@ -120,7 +136,7 @@ const CONFIGS: &[(&str, Kind)] = &[
     ("local.retention.bytes", Kind::LocalRetention),
     ("local.retention.ms", Kind::LocalRetention),
     ("max.compaction.lag.ms", AMOUNT),
-    ("max.decompressed.message.bytes", INT),
+    ("max.decompressed.message.bytes", Kind::Amount { min: i32::MIN as i64, max: i32::MAX as i64 }),
     ("max.message.bytes", SIZE),
     ("message.downconversion.enable", Kind::Flag),
     ("message.format.version", Kind::Label),
@@ -138,10 +154,10 @@ const CONFIGS: &[(&str, Kind)] = &[
     ("remote.storage.enable", Kind::Flag),
     ("retention.bytes", Kind::Retention),
     ("retention.ms", Kind::Retention),
-    ("segment.bytes", SIZE),
+    ("segment.bytes", AMOUNT),
     ("segment.index.bytes", SIZE),
     ("segment.jitter.ms", AMOUNT),
-    ("segment.ms", AMOUNT),
+    ("segment.ms", AMOUNT_OR_UNLIMITED),
     ("unclean.leader.election.enable", Kind::Flag),
 ];
 
@@ -168,8 +184,13 @@ fn suggested_keys() -> String {
 
 impl Key {
     /// Whether Apache Kafka's own tools take this value for this config.
-    pub fn is_apache_value(&self, _value: &str) -> bool {
-        true
+    pub fn is_apache_value(&self, value: &str) -> bool {
+        match self.name() {
+            "compression.type" => value != "none",
+            "delete.retention.ms" | "segment.ms" => !value.starts_with('-'),
+            "segment.bytes" => value.parse::<i32>().is_ok(),
+            name => matches!(Self::known(name), Some(Self::Config(_))),
+        }
     }
 
     /// Looks `text` up, in any letter case, among the contract's own keys and Apache Kafka's configs.
@@ -271,6 +292,21 @@ mod tests {
     #[test]
     fn configs_are_sorted_for_the_search() {
         assert!(CONFIGS.is_sorted_by_key(|(name, _)| name));
+    }
+
+    #[test]
+    fn a_value_that_only_another_broker_takes_is_not_apaches() {
+        for (name, apache, other) in [
+            ("compression.type", "uncompressed", "none"),
+            ("delete.retention.ms", "0", "-1"),
+            ("segment.ms", "1", "-1"),
+            ("segment.bytes", "2147483647", "2147483648"),
+        ] {
+            let key = Key::parse(name).unwrap();
+            assert!(key.is_apache_value(apache) && !key.is_apache_value(other), "{name}");
+        }
+        assert!(MIN_ISR.is_apache_value("2"));
+        assert!(!Key::parse("vendor.lag.ms").unwrap().is_apache_value("2"));
     }
 
     #[test]

@@ -24,6 +24,9 @@ pub enum Ambiguity {
     /// Only right after a number, as in `retention.ms=7 days`.
     #[error("looks like a unit, which follows its number with no space")]
     Unit,
+    /// Anywhere but at the start of a line.
+    #[error("looks like a command-line option; a requirement is written `key=value`, with nothing before it")]
+    Flag,
 }
 
 impl Ambiguity {
@@ -53,7 +56,8 @@ pub fn quote_name(name: &TopicName) -> Cow<'_, str> {
 
 /// The value, in quotes if it needs them.
 pub fn quote_value(value: &str) -> Cow<'_, str> {
-    let needs_quotes = value.contains(ends_value)
+    let needs_quotes = value.is_empty()
+        || value.contains(ends_value)
         || value.contains(VALUE_OPENERS)
         || value.starts_with(OPERATOR_CHARACTERS)
         || value.ends_with(',');

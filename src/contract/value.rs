@@ -77,7 +77,7 @@ impl Requirement {
 pub fn parse(key: &Key, operator: Operator, text: &str) -> Result<Constraint, ValueError> {
     let text = text.trim();
     reject_placeholder(text)?;
-    if text.is_empty() {
+    if text.is_empty() && !key.kind().may_be_empty() {
         return Err(ValueError::Empty(key.clone()));
     }
     let takes_bounds = key.kind().is_numeric() && *key != Key::Consumers;
@@ -102,6 +102,13 @@ fn parse_by_kind(key: &Key, operator: Operator, text: &str) -> Result<Constraint
             let value = parse_int_within(text, units, min, max)?;
             Ok(int_constraint(operator, value))
         }
+        Kind::Amount { min, max } => {
+            // No value is below a negative upper bound, since every negative value counts as unlimited.
+            let min = if operator == Operator::AtMost { min.max(-1) } else { min };
+            let value = parse_int_within(text, units, min, max)?;
+            Ok(int_constraint(operator, rank(kind, value)))
+        }
+        Kind::SomeOf(_) | Kind::List if text.is_empty() => Ok(Constraint::Set(BTreeSet::new())),
         Kind::Retention | Kind::LocalRetention => {
             // -2 is not an amount, so it cannot be a bound.
             let min = if kind == Kind::LocalRetention && operator == Operator::Equal { -2 } else { -1 };
@@ -206,12 +213,12 @@ pub fn list_items(list: &str) -> impl Iterator<Item = &str> {
     list.split(',').map(|item| item.trim_matches(|c: char| c.is_whitespace() || QUOTES.contains(&c)))
 }
 
-/// The number by which `value` is compared. An unlimited retention ranks above every other.
+/// The number by which `value` is compared. An unlimited one ranks above every other.
 ///
 /// Kafka takes any negative retention as unlimited.
 pub fn rank(kind: Kind, value: i128) -> i128 {
     match (kind, value) {
-        (Kind::Retention, ..0) | (Kind::LocalRetention, -1) => IntRange::UNLIMITED,
+        (Kind::Retention, ..0) | (Kind::LocalRetention | Kind::Amount { .. }, -1) => IntRange::UNLIMITED,
         _ => value,
     }
 }

@@ -153,9 +153,9 @@ fn what_a_contract_cannot_state_becomes_a_comment() {
     let contract = contract::tests::read(&text, "", contract::Medium::File).unwrap();
     assert_eq!(
         contract::tests::lines(&contract),
-        "a.b partitions=1 replicas=3 retention.ms=1000 vendor.words=\"a b; c\""
+        "a.b partitions=1 replicas=3 cleanup.policy=\"\" retention.ms=1000 vendor.words=\"a b; c\""
     );
-    assert_eq!(text.matches("cannot state").count(), 5, "{text}");
+    assert_eq!(text.matches("cannot state").count(), 4, "{text}");
 }
 
 #[test]

@@ -60,3 +60,16 @@ fn a_properties_file_takes_memory_only_for_what_is_ours() {
     with("a=b\n".repeat(400_000)).exits(0);
     with((0..400_000).map(|number| format!("ssl.{number}=x\n")).collect()).exits(2).says_on_stderr("limit of 500");
 }
+
+#[test]
+fn defaults_are_limited_by_their_size_on_all_topics() {
+    let file = file_with((0..20_000).map(|number| format!("t{number}\n")).collect::<String>());
+    let with = |defaults: String| validate(&file).env("PREFLIGHT_DEFAULTS", defaults);
+    let keys = |count| (0..count).map(|number| format!("vendor.key{number}=1 ")).collect::<String>();
+    with(keys(12)).capped(96).run().exits(0).says_on_stderr("valid: 20000 topics");
+    let items: Vec<_> = (0..100).map(|number| format!("{number}:1")).collect();
+    let long_list = format!("leader.replication.throttled.replicas={}", items.join(","));
+    for defaults in [keys(256), format!("vendor.note={}", "x".repeat(30_000)), long_list] {
+        with(defaults).capped(64).refuses("PREFLIGHT_DEFAULTS", "limit of 320,000 values or 16 MiB");
+    }
+}

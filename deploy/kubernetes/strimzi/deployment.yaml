@@ -22,8 +22,9 @@ spec:
               value: my-cluster-kafka-bootstrap:9093
             - name: KAFKA_SECURITY_PROTOCOL
               value: SASL_SSL
+            # The whole folder: while Strimzi replaces its CA key, the old certificate stands beside ca.crt.
             - name: KAFKA_SSL_CA_LOCATION
-              value: /cluster-ca/ca.crt
+              value: /cluster-ca
             - name: KAFKA_SASL_MECHANISM
               value: SCRAM-SHA-512
             - name: KAFKA_SASL_JAAS_CONFIG_FILE
@@ -34,7 +35,7 @@ spec:
             - {name: cluster-ca, mountPath: /cluster-ca, readOnly: true}
             - {name: user, mountPath: /user, readOnly: true}
             - {name: topics, mountPath: /topics, readOnly: true}
-          # Enough for 1,000 topics, by the figures in docs/performance.md.
+          # Enough for about 1,000 topics of 12 partitions, by the figures in docs/performance.md.
           resources:
             requests: {cpu: 10m, memory: 8Mi}
             limits: {memory: 32Mi}

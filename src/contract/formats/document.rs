@@ -1,6 +1,9 @@
 //! What the reader of a YAML format works with: the document, the sink for its topics, and the errors.
 
-use super::yaml::{AtLine, Field, Mapping, Value, YamlError};
+use std::path::Path;
+
+use super::pending::PatchFile;
+use super::yaml::{AtLine, Field, Mapping, Node, Value, YamlError};
 use crate::contract::builder::{ContractBuilder, Target};
 use crate::contract::constraint::Operator;
 use crate::contract::key::{Key, KeyError};
@@ -60,6 +63,11 @@ pub enum DocumentError {
     UnknownApiVersion(String),
     #[error("a {KAFKA_TOPIC} stands inside another resource, where it is not read; give it as a document of its own")]
     HiddenTopic,
+    #[error(
+        "`{0}` can change a {KAFKA_TOPIC}, so build it first: \
+         `kustomize build FOLDER | PREFLIGHT_TOPICS_FILE=/dev/stdin topic-preflight`"
+    )]
+    Unbuilt(&'static str),
     #[error("a {kind} has no metadata.name or {name_field}")]
     NoName { kind: &'static str, name_field: &'static str },
     #[error("{parent} has no field {}{}; check its indentation", cited(.key), did_you_mean(*.suggestion))]
@@ -106,13 +114,37 @@ impl<'s, 'm> Sink<'s, 'm> {
         Ok(self.builder.add_topic(name, &location))
     }
 
+    /// Marks `topic` as one that an operator creates and keeps as its resource says.
+    pub fn manage(&mut self, topic: Target) {
+        self.builder.manage(topic);
+    }
+
+    /// Returns a target for the requirements of a resource, on `line`, that its operator ignores.
+    pub fn unmanaged(&mut self, topic: Target, line: usize) -> Target {
+        self.builder.unmanaged(topic, self.source.at_line(line))
+    }
+
+    /// Takes the manifests in a scalar's text as copies of documents that must stand elsewhere.
+    pub fn add_copies(&mut self, node: &Node<'_>) -> ReadResult {
+        let location = self.source.at_line(node.line);
+        self.builder.add_copies(node.text().unwrap_or_default(), &location).map_err(|error| error.at(node.line))
+    }
+
+    /// Requires the patch at `path`, which is relative to this file, to be read and to hold no topic.
+    pub fn add_patch_file(&mut self, path: &str, field: &'static str, line: usize) {
+        let path = Path::new(self.source.source()).with_file_name(path);
+        self.builder.pending.patch_files.push(PatchFile { path, field, location: self.source.at_line(line) });
+    }
+
     /// Requires `key` to equal the value of `field`.
     pub fn add_requirement(&mut self, topic: Target, key: Result<Key, KeyError>, field: &Field<'_, '_>) {
         if self.is_abandoned() {
             return;
         }
         let location = self.source.at_line(field.line);
-        match requirement_value(field) {
+        let may_be_empty = key.as_ref().is_ok_and(|key| key.kind().may_be_empty());
+        let value = if may_be_empty && is_empty_list(field) { Ok(String::new()) } else { requirement_value(field) };
+        match value {
             Ok(value) => self.builder.add_requirement(topic, key, Operator::Equal, &value, &location),
             Err(error) => self.reject(error),
         }
@@ -150,6 +182,15 @@ fn underlying_error(text: &str, error_line: usize) -> Option<AtLine<DocumentErro
         }
     }
     None
+}
+
+/// Whether a field's value is `[]` or `""`.
+fn is_empty_list(field: &Field<'_, '_>) -> bool {
+    match &field.node.value {
+        Value::List(nodes) => nodes.is_empty(),
+        Value::Quoted(text) => text.is_empty(),
+        _ => false,
+    }
 }
 
 /// A field's value as contract text has it. A list is joined with commas.

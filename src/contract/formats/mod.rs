@@ -3,12 +3,16 @@
 //! To add a format that is YAML or JSON, write a `Reader` in a file of its own and list it in `READERS`.
 
 mod document;
+mod kustomize;
+pub(super) mod pending;
 mod strimzi;
 #[cfg(test)]
 mod tests;
 mod text;
 mod walker;
 pub mod yaml;
+
+use std::collections::BTreeSet;
 
 use super::ContractBuilder;
 use crate::model::Location;
@@ -58,13 +62,25 @@ impl ContractBuilder<'_> {
     fn add_file(&mut self, content: &str, source: &Location) {
         let stripped = yaml::strip_marks(content);
         if is_yaml(&stripped) {
+            let earlier_mentions = self.mentions();
             walker::walk(&stripped, source, READERS, self);
+            if self.mentions() == earlier_mentions {
+                self.pending.files_without_topics.insert(source.source().into());
+            }
         } else if stripped.starts_with("```") || stripped.starts_with("//") {
             self.errors.add(&source.at_line(1), FormatError::ForeignMarkup);
         } else {
             self.add_text(&text::blank_marks(content), source, Medium::File);
         }
     }
+}
+
+/// The topics of a file that holds nothing but names, as any prose does. `None` for any other file.
+pub fn bare_words(content: &str) -> Option<BTreeSet<String>> {
+    if is_yaml(&yaml::strip_marks(content)) {
+        return None;
+    }
+    text::bare_words(&text::blank_marks(content))
 }
 
 /// Whether `content` is YAML or JSON, judged by its first line that is not a comment.

@@ -1,7 +1,7 @@
 //! Strimzi's `KafkaTopic` resources. A field that could be a requirement is read or rejected, never passed over.
 
 use super::document::{Document, DocumentError, KAFKA_TOPIC, ReadResult, Reader, Sink};
-use super::yaml::{Field, Value};
+use super::yaml::{Field, Mapping, Value};
 use crate::contract::Key;
 
 pub const READER: Reader = Reader { accepts, read };
@@ -48,7 +48,12 @@ fn read(document: &Document<'_, '_>, sink: &mut Sink<'_, '_>) -> ReadResult {
     let Some(name) = spec.get("topicName").or(metadata.get("name")) else {
         return Err(DocumentError::NoName { kind: KAFKA_TOPIC, name_field: "spec.topicName" }.at(document.line));
     };
-    let topic = sink.add_topic(name)?;
+    let mut topic = sink.add_topic(name)?;
+    if is_unmanaged(&metadata) {
+        topic = sink.unmanaged(topic, name.line);
+    } else {
+        sink.manage(topic);
+    }
     if let Some(partitions) = spec.get("partitions") {
         sink.add_requirement(topic, Ok(Key::Partitions), partitions);
     }
@@ -59,6 +64,13 @@ fn read(document: &Document<'_, '_>, sink: &mut Sink<'_, '_>) -> ReadResult {
         sink.add_requirement(topic, Key::parse_config(config.key), config);
     }
     Ok(())
+}
+
+/// Whether the Topic Operator is told to ignore the resource.
+fn is_unmanaged(metadata: &Mapping<'_, '_>) -> bool {
+    let Ok(annotations) = metadata.mapping("annotations") else { return false };
+    let managed = annotations.get("strimzi.io/managed").and_then(|field| field.node.text());
+    managed.is_some_and(|text| text.eq_ignore_ascii_case("false"))
 }
 
 /// Rejects a requirement that wrong indentation has put under `parent`, where it would not be read.

@@ -1,7 +1,7 @@
 //! Contract text, such as `orders partitions>=6 retention.ms=7d` or `orders:6:3`.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use super::{BYTE_ORDER_MARK, CTRL_Z, Medium};
 use crate::contract::builder::{ContractBuilder, Target};
@@ -9,6 +9,7 @@ use crate::contract::constraint::Operator;
 use crate::contract::key::{Key, POLICIES};
 use crate::contract::number::{self, Units};
 use crate::contract::quoting::{Ambiguity, OPERATOR_CHARACTERS, QUOTES, VALUE_OPENERS, ends_value};
+use crate::contract::value::ValueError;
 use crate::model::{Location, TopicName, TopicNameError};
 use crate::text::{cited, nearest, placeholder_length};
 
@@ -16,6 +17,8 @@ use crate::text::{cited, nearest, placeholder_length};
 enum SyntaxError {
     #[error(transparent)]
     TopicName(#[from] TopicNameError),
+    #[error("{0}. An empty list is written `[]`")]
+    BareEmptyList(ValueError),
     #[error("{} {ambiguity}. If it is a topic, put it in quotes", cited(.word))]
     AmbiguousName { word: String, ambiguity: Ambiguity },
     #[error("`#` starts a comment only in a file: in a variable, YAML folding could put every later topic behind it")]
@@ -73,6 +76,21 @@ impl ContractBuilder<'_> {
     }
 }
 
+/// The topics of a file's text, if it holds nothing but names.
+pub(super) fn bare_words(text: &str) -> Option<BTreeSet<String>> {
+    let mut names = BTreeSet::new();
+    for (_, statement) in statements(text, &Location::new(""), Medium::File) {
+        match statement {
+            Statement::Topic(name) => {
+                names.insert(name.ok()?.to_string());
+            }
+            Statement::EndOfTopic => {}
+            Statement::Requirement { .. } | Statement::Error(_) => return None,
+        }
+    }
+    Some(names)
+}
+
 /// Turns a file's byte-order marks and Ctrl-Z characters into spaces.
 ///
 /// At the start of a line they are dropped, because a space there would indent the line.
@@ -106,7 +124,8 @@ fn statements<'a>(
 ) -> impl Iterator<Item = (Location, Statement<'a>)> {
     let text = text.trim_start_matches(BYTE_ORDER_MARK);
     let has_lines = medium == Medium::File || text.trim().contains(is_line_end);
-    let mut scanner = Scanner { rest: text, line: 1, medium, lacks_unit: false, ready: VecDeque::new() };
+    let mut scanner =
+        Scanner { rest: text, line: 1, medium, lacks_unit: false, is_line_start: true, ready: VecDeque::new() };
     scanner.strip_wrapping();
     std::iter::from_fn(move || {
         while scanner.ready.is_empty() && !scanner.rest.is_empty() {
@@ -132,6 +151,8 @@ struct Scanner<'a> {
     medium: Medium,
     /// Whether the last thing on this line was a bare number for a key that takes units.
     lacks_unit: bool,
+    /// Whether nothing, not even a space, has been consumed on this line.
+    is_line_start: bool,
     /// Statements that are scanned and not yet handed out.
     ready: VecDeque<Statement<'a>>,
 }
@@ -188,8 +209,10 @@ impl<'a> Scanner<'a> {
 
     /// Consumes one separator, comment, topic or requirement.
     fn step(&mut self) {
+        let is_line_start = std::mem::take(&mut self.is_line_start);
         if self.eat("\r\n") || self.eat("\n") || self.eat("\r") {
             self.line += 1;
+            self.is_line_start = true;
             self.lacks_unit = false;
             if self.rest.starts_with(|c: char| !c.is_whitespace() && c != '#') {
                 self.ready.push_back(Statement::EndOfTopic);
@@ -207,12 +230,12 @@ impl<'a> Scanner<'a> {
         } else if self.rest.starts_with(char::is_whitespace) {
             self.rest = self.rest.trim_start_matches(|c: char| c.is_whitespace() && !is_line_end(c));
         } else {
-            self.word();
+            self.word(is_line_start);
         }
     }
 
     /// Consumes a topic or a requirement.
-    fn word(&mut self) {
+    fn word(&mut self, is_line_start: bool) {
         let follows_bare_number = std::mem::take(&mut self.lacks_unit);
         if self.rest.starts_with(QUOTES) {
             self.quoted_topic();
@@ -222,7 +245,7 @@ impl<'a> Scanner<'a> {
         if self.rest.starts_with(OPERATOR_CHARACTERS) {
             self.requirement(word);
         } else {
-            self.topic(bare_name(word, follows_bare_number));
+            self.topic(bare_name(word, follows_bare_number, is_line_start));
         }
     }
 
@@ -339,7 +362,14 @@ impl<'a> Scanner<'a> {
         }
         let value = self.take_until(ends_value);
         self.lacks_unit = Units::of(key) != Units::None && value.ends_with(|c: char| c.is_ascii_digit());
-        Ok(value.strip_suffix(',').unwrap_or(value))
+        let value = value.strip_suffix(',').unwrap_or(value);
+        if value.is_empty()
+            && let Some(key) = Key::known(key)
+            && key.kind().may_be_empty()
+        {
+            return Err(SyntaxError::BareEmptyList(ValueError::Empty(key)));
+        }
+        Ok(value)
     }
 }
 
@@ -348,11 +378,12 @@ fn quoted_name(text: &str) -> Result<TopicName, SyntaxError> {
 }
 
 /// Parses a name with no quotes, which must not look like anything else.
-fn bare_name(word: &str, follows_bare_number: bool) -> Result<TopicName, SyntaxError> {
+fn bare_name(word: &str, follows_bare_number: bool, is_line_start: bool) -> Result<TopicName, SyntaxError> {
     let name = TopicName::new(word)?;
     let ambiguity = match Ambiguity::of(word) {
         Some(ambiguity) => ambiguity,
         None if follows_bare_number && number::is_unit(word) => Ambiguity::Unit,
+        None if word.starts_with('-') && !is_line_start => Ambiguity::Flag,
         None => return Ok(name),
     };
     Err(SyntaxError::AmbiguousName { word: word.to_owned(), ambiguity })

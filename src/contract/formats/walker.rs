@@ -5,6 +5,7 @@
 use std::ops::ControlFlow;
 
 use super::document::{Document, DocumentError, KAFKA_TOPIC, ReadResult, Reader, Sink};
+use super::kustomize;
 use super::yaml::{self, Field, Node, Value};
 use crate::contract::ContractBuilder;
 use crate::model::Location;
@@ -57,8 +58,35 @@ impl Walker<'_, '_> {
         if is_list(&document) {
             return self.read_list(&document);
         }
+        if kustomize::accepts(&document) {
+            kustomize::reject_topic_changes(&document, &mut self.sink)?;
+        }
         reject_unless_other_resource(&document)?;
+        if kind == Some("ConfigMap") {
+            return self.read_config_map(&document);
+        }
         reject_hidden_topics(node)
+    }
+
+    /// Reads a ConfigMap, whose data may be a copy of topic resources for a pod to mount.
+    fn read_config_map(&mut self, config_map: &Document<'_, '_>) -> ReadResult {
+        for field in config_map.root.fields() {
+            if field.key != "data"
+                || !matches!(field.node.value, Value::Map(_))
+                || is_topic_mapping(field.node.children())
+            {
+                reject_hidden_topics(field.node)?;
+                continue;
+            }
+            for node in field.node.children() {
+                if node.text().is_some_and(holds_topic_manifest) {
+                    self.sink.add_copies(node)?;
+                } else {
+                    reject_hidden_topics(node)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     fn read_list(&mut self, list: &Document<'_, '_>) -> ReadResult {
@@ -121,9 +149,12 @@ fn is_topic_mapping(children: &[Node<'_>]) -> bool {
     has_kind && has_body
 }
 
-/// Whether a scalar has `metadata` and `kind: KafkaTopic` in it, as YAML or JSON.
+/// Whether a scalar has the key `metadata` and `kind: KafkaTopic` in it, as YAML or JSON.
 fn holds_topic_manifest(text: &str) -> bool {
     let is_punctuation = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | ':');
     let follows_kind = |start: usize| text[..start].trim_end_matches(is_punctuation).ends_with("kind");
-    text.contains("metadata") && text.match_indices(KAFKA_TOPIC).any(|(start, _)| follows_kind(start))
+    let is_key = |after: &str| after.trim_start_matches(['"', '\'', '\\', ' ', '\t']).starts_with(':');
+    let has_metadata = text.split("metadata").skip(1).any(is_key);
+    let has_topic_name = text.split("topicName").skip(1).any(is_key) && text.contains("apiVersion");
+    (has_metadata || has_topic_name) && text.match_indices(KAFKA_TOPIC).any(|(start, _)| follows_kind(start))
 }

@@ -4,7 +4,7 @@ use std::net::Ipv6Addr;
 
 use super::scalar::{bare, items};
 use crate::model::Address;
-use crate::text::{PlaceholderError, cited, reject_placeholder};
+use crate::text::{PlaceholderError, Redacted, reject_placeholder};
 
 const DEFAULT_PORT: u16 = 9092;
 const MAX_ADDRESSES: usize = 64;
@@ -26,8 +26,8 @@ pub enum BootstrapError {
     Credentials,
     #[error(transparent)]
     Placeholder(#[from] PlaceholderError),
-    #[error("{} {error}", cited(shown))]
-    Address { shown: String, error: AddressError },
+    #[error("{shown} {error}")]
+    Address { shown: Redacted, error: AddressError },
     #[error("is past the limit of {MAX_ADDRESSES} addresses")]
     TooMany,
     #[error("names no address")]
@@ -60,7 +60,7 @@ pub fn parse(text: &str) -> Result<Bootstrap, BootstrapError> {
         bootstrap.has_tls_scheme |= ["ssl", "tls", "https", "kafkas"].iter().any(|word| scheme.contains(word));
         bootstrap.has_sasl_scheme |= scheme.contains("sasl");
         let address = address(rest.trim_end_matches('/'), DEFAULT_PORT)
-            .map_err(|error| BootstrapError::Address { shown: without_password(item, rest), error })?;
+            .map_err(|error| BootstrapError::Address { shown: Redacted::address(item), error })?;
         if !bootstrap.addresses.contains(&address) {
             bootstrap.addresses.push(address);
         }
@@ -82,14 +82,6 @@ fn without_list_brackets(text: &str) -> &str {
         return text;
     }
     inner.strip_suffix(']').unwrap_or(text)
-}
-
-/// What an error may show of `item`. Text in the place of a port may be a password.
-fn without_password(item: &str, after_scheme: &str) -> String {
-    match after_scheme.split_once(':') {
-        Some((host, port)) if !is_digits(port) => format!("{host}:..."),
-        _ => item.to_owned(),
-    }
 }
 
 /// Parses `host`, `host:port` or `[::1]:port`.

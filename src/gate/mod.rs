@@ -74,8 +74,12 @@ impl Gate {
     /// An outcome with these findings, and with all that follows from the settings alone.
     fn outcome(&self, mut findings: Vec<Finding>, result: CommandResult) -> Outcome {
         let caller = self.client_config.caller();
-        if caller.trusts_anyone && !findings.iter().any(Finding::stands_alone) {
-            findings.push(ClusterProblem::Insecure.into());
+        if !findings.iter().any(Finding::stands_alone) {
+            if caller.trusts_anyone {
+                findings.push(ClusterProblem::Insecure.into());
+            } else if caller.trusts_any_public_name {
+                findings.push(ClusterProblem::NameUnchecked.into());
+            }
         }
         let mut notes = [&self.contract.notes[..], &self.client_config.notes].concat();
         if let Some(cap) = self.contract.replica_cap {

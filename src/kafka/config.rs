@@ -46,6 +46,10 @@ impl ClientConfig {
             principal: self.principal(),
             is_secured: self.tls.is_some() || self.sasl.is_some(),
             trusts_anyone: self.tls.as_ref().is_some_and(|tls| tls.verification == Verification::None),
+            trusts_any_public_name: self
+                .tls
+                .as_ref()
+                .is_some_and(|tls| tls.verification == Verification::SkipHostName && tls.trust.with_system_roots),
         }
     }
 

@@ -40,6 +40,8 @@ pub struct Caller {
     pub is_secured: bool,
     /// Whether the broker's certificate goes unchecked.
     pub trusts_anyone: bool,
+    /// Whether a public CA's certificate for any name passes: the name goes unchecked, and no CA is named.
+    pub trusts_any_public_name: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

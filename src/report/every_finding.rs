@@ -201,6 +201,7 @@ fn cluster_settings_and_changes() {
     page.mode = Mode::Dev;
     page.add("a laptop, in dev", vec![ClusterProblem::TooFewBrokers { needed: 3, listed: 1 }.into()]);
     page.add("no certificate check", vec![ClusterProblem::Insecure.into()]);
+    page.add("no name check and no CA", vec![ClusterProblem::NameUnchecked.into()]);
     let error = InputError { location: Location::file("topics.txt").at_line(2), message: "what is wrong".to_owned() };
     page.add("bad input", vec![error.into()]);
     let topic = TopicName::new("t").unwrap();

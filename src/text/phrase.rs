@@ -10,11 +10,6 @@ pub fn clipped(text: &str, limit: usize) -> String {
     }
 }
 
-/// A piece of input as an error message cites it.
-pub fn cited(text: &str) -> String {
-    format!("`{}`", clipped(text, 80))
-}
-
 /// A count with its noun: "1 broker", "3 brokers".
 pub fn counted(count: impl std::fmt::Display, noun: &str) -> String {
     let count = count.to_string();

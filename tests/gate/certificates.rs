@@ -1,11 +1,12 @@
 //! TLS and mutual TLS, with each format of key and store.
 
 use std::io::Read;
+use std::process::Command;
 use std::sync::mpsc;
 
 use crate::support::secured::{STORE_PASSWORD, address_of, made, on, secured_cluster, text_of_made, trusting};
 use crate::support::servers::Server;
-use crate::support::{Gate, file_with, gate};
+use crate::support::{Gate, file_with, gate, output_of, project_file};
 
 const NAME_CHECK: &str = "KAFKA_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM";
 
@@ -110,7 +111,7 @@ fn each_fault_of_a_certificate_has_its_message() {
 #[test]
 fn with_the_name_check_off_a_wrong_ca_still_fails() {
     for value in ["", "none"] {
-        trusting("misnamed").env(NAME_CHECK, value).finds(0, &[]);
+        trusting("misnamed").env(NAME_CHECK, value).finds(0, &[]).says("certificate is not checked");
         trusting("expired").env(NAME_CHECK, value).finds(4, &["tls"]);
         // It has the name of the right CA.
         for listener in ["tls", "misnamed", "common", "first", "alone"] {
@@ -118,6 +119,29 @@ fn with_the_name_check_off_a_wrong_ca_still_fails() {
             gate.finds(4, &["tls"]).says("not from a trusted CA");
         }
     }
+}
+
+#[test]
+fn with_the_name_check_off_and_no_ca_named_it_warns() {
+    let public = on("tls").env("SSL_CERT_FILE", made("ca.crt"));
+    public.finds(0, &[]).never_says("not checked");
+    for value in ["", "none"] {
+        let gate = public.clone().env(NAME_CHECK, value);
+        gate.finds(0, &["insecure"]).says("no CA is named").says(&format!("{NAME_CHECK}=https"));
+        gate.env("PREFLIGHT_STRICT", "true").finds(1, &["insecure"]);
+    }
+}
+
+#[test]
+fn the_acl_command_names_a_certificate_as_the_broker_does() {
+    let gate = with_pair("mutual", "mailed.crt", "mailed.key");
+    let ran = gate.clone().json().run().exits(4).says("1.2.840.113549.1.9.1=#16086140622e74657374,CN=mailed");
+    let [command] = &ran.commands()[..] else { panic!("{ran}") };
+    let (_, options) = command.split_once("admin.properties").unwrap();
+    let tool = project_file("scripts/kafka-tool");
+    let line = format!("'{tool}' acls --bootstrap-server {}{options}", secured_cluster().address(1, 0));
+    output_of(Command::new("sh").args(["-c", &line]));
+    gate.env("PREFLIGHT_GRACE", "30s").run().exits(0);
 }
 
 #[test]

@@ -100,3 +100,44 @@ fn settings_errors_print_no_secret() {
         keeps_secrets(&on("tls").without("KAFKA_SECURITY_PROTOCOL").env("KAFKA_PROPERTIES_FILE", &file), 2);
     }
 }
+
+#[test]
+fn a_placeholder_is_cited_by_its_name_alone() {
+    let base = Gate::bare().args(&["validate"]).env("PREFLIGHT_TOPICS", "a");
+    let base = base.env("KAFKA_SECURITY_PROTOCOL", "SASL_SSL").env("KAFKA_SASL_MECHANISM", "OAUTHBEARER");
+    let token = file_with("token");
+    let base = base.env("KAFKA_SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL", format!("file:{}", token.display()));
+    base.finds(0, &[]);
+    for name in [
+        "KAFKA_BOOTSTRAP_SERVERS",
+        "KAFKA_SASL_OAUTHBEARER_TOKEN_ENDPOINT_URL",
+        "KAFKA_SSL_CA_LOCATION",
+        "KAFKA_PROPERTIES_FILE",
+        "PREFLIGHT_TOPICS",
+        "PREFLIGHT_TOPICS_FILE",
+        "PREFLIGHT_DEFAULTS",
+        "PREFLIGHT_TIMEOUT",
+    ] {
+        for value in [
+            "${URL:-SASL_SSL://app:hunter2@localhost:9}",
+            "${URL-hunter2.x",
+            "${URL:-${OTHER} hunter2:x}",
+            "$(URL hunter2.x)",
+            "{{ URL | default \"hunter2.x\" }}",
+        ] {
+            let gate = base.clone().env(name, value);
+            keeps_secrets(&gate, 2);
+            gate.json().run().says("URL...");
+        }
+    }
+}
+
+#[test]
+fn a_url_in_the_wrong_place_is_cited_without_its_login() {
+    let base = Gate::bare().args(&["validate"]).env("PREFLIGHT_TOPICS", "a").env("KAFKA_SECURITY_PROTOCOL", "SSL");
+    for name in
+        ["KAFKA_SSL_CA_LOCATION", "KAFKA_PROPERTIES_FILE", "PREFLIGHT_TOPICS", "PREFLIGHT_MODE", "PREFLIGHT_LISTEN"]
+    {
+        keeps_secrets(&base.clone().env(name, "https://app:hunter2@localhost:9/a.pem"), 2);
+    }
+}

@@ -16,6 +16,11 @@ pub enum ClusterProblem {
     OffsetsTopic { replicas: usize, brokers: usize },
     #[error("the broker's certificate is not checked, so anyone on the path can pose as it")]
     Insecure,
+    #[error(
+        "the broker's name is not checked and no CA is named, so anyone with a certificate from a public CA can pose \
+         as it"
+    )]
+    NameUnchecked,
 }
 
 impl Family for ClusterProblem {
@@ -24,7 +29,7 @@ impl Family for ClusterProblem {
             Self::WrongCluster { .. } => Class::definite(Code::WrongCluster),
             Self::TooFewBrokers { .. } => Class::retriable(Code::TooFewBrokers),
             Self::OffsetsTopic { .. } => Class::retriable(Code::OffsetsTopic),
-            Self::Insecure => Class::retriable(Code::Insecure),
+            Self::Insecure | Self::NameUnchecked => Class::retriable(Code::Insecure),
         }
     }
 
@@ -34,7 +39,7 @@ impl Family for ClusterProblem {
                 Details { expected: Some(expected.clone()), actual: actual.clone(), ..Details::default() }
             }
             Self::TooFewBrokers { needed, listed } => Details::comparing(format!(">={needed}"), listed),
-            Self::OffsetsTopic { .. } | Self::Insecure => Details::default(),
+            Self::OffsetsTopic { .. } | Self::Insecure | Self::NameUnchecked => Details::default(),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{jaas, token};
 use crate::config::scalar::{self, ChoiceError};
 use crate::kafka::{Credentials, Password, ScramHash};
 use crate::model::Address;
-use crate::text::cited;
+use crate::text::{Redacted, cited};
 use crate::transport::tls::Certificate;
 
 /// The properties that show that the application logs in.
@@ -33,7 +33,7 @@ enum LoginError {
     #[error("asks for GSSAPI (Kerberos), which is not supported")]
     Kerberos,
     #[error("{cited_class} is not supported: the gate cannot run a Java class")]
-    JavaClass { cited_class: String },
+    JavaClass { cited_class: Redacted },
     #[error("has a login module that is not supported, or is not the one for sasl.mechanism")]
     WrongModule,
     #[error("the option {} is not supported", cited(.0))]

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
-use super::sources::{self, PROPERTIES_FILE, Source, variable_of};
+use super::prefixed::PrefixedKeys;
+use super::sources::{self, PROPERTIES_FILE, PropertiesFile, Source, variable_of};
 use super::table::{Name, Property};
 use super::value::{SourceText, Value};
 use crate::auth::Secret;
@@ -68,6 +69,7 @@ pub struct Lookup<'a> {
     pub environment: &'a Environment,
     pub files: Files,
     pub errors: InputErrors,
+    pub prefixed: PrefixedKeys,
     sources: Vec<Box<dyn Source + 'a>>,
     jaas_options: BTreeMap<String, JaasOption>,
 }
@@ -75,8 +77,10 @@ pub struct Lookup<'a> {
 impl<'a> Lookup<'a> {
     pub fn new(environment: &'a Environment, files: Files) -> Self {
         let mut errors = InputErrors::default();
-        let sources = sources::load(environment, files, &mut errors);
-        Self { environment, files, errors, sources, jaas_options: BTreeMap::new() }
+        let file = PropertiesFile::load(environment, files, &mut errors);
+        let prefixed = file.prefixed.clone();
+        let sources = sources::load(environment, files, file);
+        Self { environment, files, errors, prefixed, sources, jaas_options: BTreeMap::new() }
     }
 
     /// Makes an option of the JAAS `line` available to later lookups.

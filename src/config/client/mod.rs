@@ -7,6 +7,7 @@ mod file_label;
 pub mod jaas;
 mod login;
 mod lookup;
+mod prefixed;
 pub mod properties;
 mod sources;
 mod table;
@@ -15,6 +16,7 @@ mod token;
 mod value;
 
 use lookup::{Lookup, Parsed, Purpose};
+use sources::PROPERTIES_FILE;
 pub use sources::variable_of;
 use table::Property;
 pub use table::Section;
@@ -22,12 +24,14 @@ pub use table::Section;
 use super::scalar::{self, ChoiceError};
 use super::{Environment, addresses};
 use crate::kafka::ClientConfig;
-use crate::model::{Address, InputErrors};
+use crate::model::{Address, InputErrors, Location};
 use crate::text::reject_placeholder;
 use crate::transport::files::Files;
-use crate::transport::tls::{TlsConfig, Trust};
+use crate::transport::tls::{TlsConfig, Trust, Verification};
 
 const MAX_CLIENT_ID_SIZE: usize = 255;
+const NO_NAME_CHECK: &str =
+    "ssl.endpoint.identification.algorithm is empty or none, so the name in the broker's certificate is not checked";
 
 /// Whether a command needs the cluster's address.
 #[derive(Clone, Copy, PartialEq)]
@@ -85,7 +89,12 @@ impl Protocol {
 /// Reads the connection's settings, and the files that they name.
 pub fn read(environment: &Environment, files: Files, need: Need) -> Result<ClientConfig, InputErrors> {
     let mut lookup = Lookup::new(environment, files);
-    let config = client_config(&mut lookup, need);
+    let mut config = client_config(&mut lookup, need);
+    config.notes.extend(lookup.prefixed.note());
+    // After another error, the config may lack TLS or a login that is in fact set.
+    if lookup.errors.is_empty() {
+        lookup.errors.take(&Location::new(PROPERTIES_FILE), lookup.prefixed.check(&config));
+    }
     lookup.errors.into_result(config)
 }
 
@@ -107,6 +116,9 @@ fn client_config(lookup: &mut Lookup<'_>, need: Need) -> ClientConfig {
         trusted = tls::trusted(lookup);
         let trust = Trust { with_system_roots: trusted.is_empty(), named: trusted.clone() };
         let verification = tls::verification(lookup);
+        if verification == Verification::SkipHostName {
+            config.notes.push(NO_NAME_CHECK.to_owned());
+        }
         let identity = tls::identity(lookup);
         config.tls = Some(TlsConfig { trust, verification, identity });
     } else if protocol == Protocol::Unset {
@@ -144,7 +156,10 @@ fn bootstrap(lookup: &mut Lookup<'_>, protocol: Option<Protocol>, need: Need) ->
     let properties = [table::BOOTSTRAP_SERVERS, table::METADATA_BROKER_LIST, table::BROKERS];
     let Some(value) = properties.into_iter().find_map(|property| lookup.get(property)) else {
         if need == Need::Address {
-            lookup.report_missing(table::BOOTSTRAP_SERVERS, Purpose::Address);
+            match lookup.prefixed.missing_address() {
+                Some(error) => lookup.errors.add(&Location::new(PROPERTIES_FILE), error),
+                None => lookup.report_missing(table::BOOTSTRAP_SERVERS, Purpose::Address),
+            }
         }
         return Vec::new();
     };

@@ -58,6 +58,28 @@ pub fn parse(text: &str) -> impl Iterator<Item = Entry> {
     })
 }
 
+/// The number of the first line that only YAML would have: a key with others nested in it, or a `---` between keys.
+///
+/// `None` for flat `key: value` lines, which are legal properties.
+pub fn first_yaml_line(text: &str) -> Option<usize> {
+    let lines: Vec<_> = text.lines().collect();
+    let line_of = |entry: &Entry| lines.get(entry.line - 1).copied().unwrap_or_default();
+    let indent = |entry: &Entry| line_of(entry).len() - line_of(entry).trim_start().len();
+    let after_colon = |entry: &Entry| line_of(entry).trim_start().strip_prefix(&entry.key)?.strip_prefix(':');
+    let mut entries = parse(text).skip_while(|entry| entry.key == "---");
+    let mut previous = entries.next()?;
+    for entry in entries {
+        let rest = after_colon(&previous).map(str::trim);
+        let opens_block = rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('#'));
+        let is_nested = opens_block && indent(&entry) > indent(&previous);
+        if (is_nested || previous.key == "---") && after_colon(&entry).is_some() {
+            return Some(previous.line);
+        }
+        previous = entry;
+    }
+    None
+}
+
 fn ends_in_escape(text: &str) -> bool {
     let backslashes = text.len() - text.trim_end_matches('\\').len();
     backslashes % 2 == 1

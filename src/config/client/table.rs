@@ -207,6 +207,15 @@ properties! {
     AWS_PROFILE_NAME = Property::new(JaasOption("awsProfileName"));
 }
 
+/// The property that `key` names when case, dots and dashes are ignored, as in Spring's `ssl.trust-store-location`.
+pub fn find_relaxed(key: &str) -> Option<&'static Property> {
+    fn letters(text: &str) -> impl Iterator<Item = u8> {
+        text.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
+    }
+    let is_match = |name| matches!(name, Key(known) if letters(known).eq(letters(key)));
+    PROPERTIES.iter().copied().find(|property| property.names().any(is_match))
+}
+
 /// Whether `option` is a JAAS option of one of `properties`.
 pub fn has_jaas_option(properties: &[&Property], option: &str) -> bool {
     let mut names = properties.iter().flat_map(|property| property.names());

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use super::file_label::FileLabel;
+use super::file_label;
 use super::lookup::Lookup;
 use super::table::{self, Property};
 use super::value::Value;
@@ -152,7 +152,7 @@ fn is_wrapped(password: &Secret) -> bool {
 /// Records an error, after the file's name if `value` is a path.
 fn reject_content(lookup: &mut Lookup<'_>, value: &Value, error: impl Display) {
     if value.property.is_path {
-        lookup.reject(value, format_args!("{} {error}", FileLabel::new(value.bare())));
+        lookup.reject(value, format_args!("{} {error}", file_label::for_path(value.bare())));
     } else {
         lookup.reject(value, error);
     }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use hyper::Uri;
 use percent_encoding::percent_decode_str;
 
-use super::file_label::FileLabel;
+use super::file_label;
 use super::lookup::{Lookup, Purpose};
 use super::table::{self, Property};
 use super::tls::authorities;
@@ -15,6 +15,7 @@ use crate::auth::{Aws, Oidc, TokenFileError, TokenSource, region_of, token_in_fi
 use crate::config::{Environment, scalar};
 use crate::kafka::Credentials;
 use crate::model::{Address, Location};
+use crate::text::{Redacted, reject_placeholder};
 use crate::transport::files::Files;
 use crate::transport::tls::Certificate;
 
@@ -24,7 +25,7 @@ const TRUST: [&Property; 3] = [table::HTTPS_CA_LOCATION, table::HTTPS_CA_PEM, ta
 #[derive(Debug, thiserror::Error)]
 enum TokenSettingError {
     #[error("{0} {1}")]
-    File(FileLabel, TokenFileError),
+    File(Redacted, TokenFileError),
     #[error("is not an https:, http: or file: URL, or has credentials in it")]
     Url,
     #[error("an extension is key=value, with letters alone in the key and ASCII in the value")]
@@ -58,6 +59,8 @@ pub fn oauth(lookup: &mut Lookup<'_>, trusted: Vec<Certificate>) -> Option<Crede
     // Only one grant is supported, so this is read just to reject the others.
     lookup.parse(table::OAUTH_GRANT_TYPE, |text| scalar::choice(text, &[("client_credentials", ())]));
     let url = lookup.require(table::TOKEN_URL, Purpose::TokenUrl)?;
+    // The lookup has already reported a placeholder.
+    reject_placeholder(url.exact()).ok()?;
     let source = match url.bare().strip_prefix("file:") {
         Some(rest) => {
             let path = token_file(rest.strip_prefix("//").unwrap_or(rest), lookup.files);
@@ -73,9 +76,7 @@ fn token_file(encoded_path: &str, files: Files) -> Result<PathBuf, TokenSettingE
     let name = percent_decode_str(encoded_path).decode_utf8_lossy();
     let path = PathBuf::from(&*name);
     let Err(error) = token_in_file(files.text(&path)) else { return Ok(path) };
-    // A JWT has dots in it, like a file's name.
-    let label = if name.starts_with("eyJ") { FileLabel::Withheld } else { FileLabel::new(&name) };
-    Err(TokenSettingError::File(label, error))
+    Err(TokenSettingError::File(file_label::for_path(&name), error))
 }
 
 fn oidc(lookup: &mut Lookup<'_>, url: &Value, mut also_trusted: Vec<Certificate>) -> Option<Oidc> {

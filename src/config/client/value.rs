@@ -6,7 +6,7 @@ use super::table::Property;
 use crate::auth::Secret;
 use crate::config::scalar::bare;
 use crate::model::{CredentialSlip, InputErrors, Location};
-use crate::text::cited;
+use crate::text::Redacted;
 
 /// A text as one source holds it.
 #[derive(Clone)]
@@ -39,10 +39,9 @@ impl Value {
         bare(self.exact())
     }
 
-    /// The text for an error message, if it is one plain word. Anything else may be a secret in the wrong place.
-    pub fn cited(&self) -> String {
-        let is_plain = self.bare().bytes().all(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(&byte));
-        if is_plain { cited(self.bare()) } else { "its value".to_owned() }
+    /// The text for an error message.
+    pub fn cited(&self) -> Redacted {
+        Redacted::word(self.bare())
     }
 
     /// What looks like an accident in a user name or password.

@@ -26,5 +26,8 @@ pub fn hint(problem: &ClusterProblem, outcome: &Outcome) -> Hint {
         ClusterProblem::Insecure => {
             Hint::new("drop enable.ssl.certificate.verification=false, and set KAFKA_SSL_CA_LOCATION")
         }
+        ClusterProblem::NameUnchecked => Hint::new(
+            "set KAFKA_SSL_ENDPOINT_IDENTIFICATION_ALGORITHM=https, or name the cluster's own CA in KAFKA_SSL_CA_LOCATION",
+        ),
     }
 }

@@ -4,7 +4,9 @@ use std::net::IpAddr;
 use std::time::{Duration, UNIX_EPOCH};
 
 use rustls::pki_types::{SubjectPublicKeyInfoDer, UnixTime};
-use x509_cert::der::Decode;
+use x509_cert::attr::AttributeTypeAndValue;
+use x509_cert::der::{Any, Decode, Encode, Tag, Tagged};
+use x509_cert::name::RdnSequence;
 use x509_parser::prelude::{ASN1Time, FromDer, GeneralName, X509Certificate, X509Name, X509Version};
 
 use crate::model::TlsError;
@@ -22,8 +24,19 @@ impl<'a> CertificateInfo<'a> {
         self.0.tbs_certificate.subject_pki.raw.into()
     }
 
+    /// The subject as Java's `X500Principal.getName()` spells it, which is how Kafka names the principal.
     pub fn subject(&self) -> String {
-        format_name(self.0.subject())
+        const MAX_CHARACTERS: usize = 2000;
+        let Ok(sequence) = RdnSequence::from_der(self.0.subject().as_raw()) else {
+            return format_name(self.0.subject());
+        };
+        let mut parts = Vec::new();
+        for part in sequence.iter() {
+            let attributes: Vec<_> = part.iter().map(java_attribute).collect();
+            parts.push(attributes.join("+"));
+        }
+        parts.reverse();
+        clipped(&parts.join(","), MAX_CHARACTERS)
     }
 
     pub fn issuer(&self) -> String {
@@ -100,7 +113,67 @@ impl<'a> CertificateInfo<'a> {
     }
 }
 
-/// Formats a name in the order of RFC 2253, which is how Kafka names a certificate's principal.
+/// An attribute as RFC 2253 writes it. One that has no keyword there is its OID, and its DER in hex.
+fn java_attribute(attribute: &AttributeTypeAndValue) -> String {
+    let oid = attribute.oid.to_string();
+    let keyword = rfc_2253_keyword(&oid);
+    if let Some(keyword) = keyword
+        && let Some(text) = attribute_text(&attribute.value)
+    {
+        return format!("{keyword}={}", java_escaped(&text));
+    }
+    let der = attribute.value.to_der().unwrap_or_default();
+    let hex: String = der.iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("{}=#{hex}", keyword.unwrap_or(&oid))
+}
+
+fn rfc_2253_keyword(oid: &str) -> Option<&'static str> {
+    match oid {
+        "2.5.4.3" => Some("CN"),
+        "2.5.4.6" => Some("C"),
+        "2.5.4.7" => Some("L"),
+        "2.5.4.8" => Some("ST"),
+        "2.5.4.9" => Some("STREET"),
+        "2.5.4.10" => Some("O"),
+        "2.5.4.11" => Some("OU"),
+        "0.9.2342.19200300.100.1.1" => Some("UID"),
+        "0.9.2342.19200300.100.1.25" => Some("DC"),
+        _ => None,
+    }
+}
+
+/// The text of an attribute's value. `None` for a type that Java writes in hex.
+fn attribute_text(value: &Any) -> Option<String> {
+    let bytes = value.value();
+    let text = match value.tag() {
+        Tag::Utf8String | Tag::PrintableString | Tag::Ia5String => String::from_utf8_lossy(bytes),
+        Tag::TeletexString => encoding_rs::mem::decode_latin1(bytes),
+        Tag::BmpString => encoding_rs::UTF_16BE.decode_without_bom_handling(bytes).0,
+        _ => return None,
+    };
+    Some(text.into_owned())
+}
+
+/// Escapes a value. Unlike the RFC, Java escapes every `=` and `#`, and all the spaces at either end.
+fn java_escaped(text: &str) -> String {
+    const BLANKS: [char; 2] = [' ', '\r'];
+    let start = text.len() - text.trim_start_matches(BLANKS).len();
+    let inner = start..text.trim_end_matches(BLANKS).len();
+    let mut escaped = String::new();
+    for (index, c) in text.char_indices() {
+        if c == '\0' {
+            escaped.push_str(r"\00");
+            continue;
+        }
+        if ",=+<>#;\"\\".contains(c) || !inner.contains(&index) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
+}
+
+/// Formats a name for a reader, in the order of RFC 2253.
 fn format_name(name: &X509Name<'_>) -> String {
     let formatted = x509_cert::name::Name::from_der(name.as_raw()).map(|name| name.to_string());
     clipped(&formatted.unwrap_or_else(|_| name.to_string()), 300)

@@ -5,13 +5,14 @@ use std::path::Path;
 
 use super::Source;
 use crate::config::Environment;
-use crate::config::client::file_label::FileLabel;
+use crate::config::client::file_label;
+use crate::config::client::prefixed::PrefixedKeys;
 use crate::config::client::properties::{self, Entry};
 use crate::config::client::table::Property;
 use crate::config::client::value::SourceText;
 use crate::config::scalar::bare;
 use crate::model::{InputErrors, Location};
-use crate::text::{PlaceholderError, reject_placeholder};
+use crate::text::{PlaceholderError, Redacted, reject_placeholder};
 use crate::transport::files::{FileError, Files};
 
 pub const PROPERTIES_FILE: &str = "KAFKA_PROPERTIES_FILE";
@@ -26,11 +27,16 @@ enum PropertiesFileError {
     #[error(transparent)]
     Placeholder(#[from] PlaceholderError),
     #[error("{0} {1}")]
-    Unreadable(FileLabel, FileError),
+    Unreadable(Redacted, FileError),
     #[error("is past the limit of {MAX_PROPERTIES} connection properties")]
     TooManyProperties,
     #[error("has capitals in its property's name, so a Kafka client would ignore it")]
     Capitals,
+    #[error(
+        "{path} is YAML (see line {line}), such as a framework's application.yml, and only a properties file is read \
+         here; give flat lines such as security.protocol=SASL_SSL, or set the KAFKA_* variables"
+    )]
+    Yaml { path: Redacted, line: usize },
 }
 
 /// The file's connection properties. It is empty if there is no file.
@@ -39,6 +45,7 @@ pub struct PropertiesFile {
     path: String,
     /// By key, in lower case.
     entries: BTreeMap<String, Entry>,
+    pub prefixed: PrefixedKeys,
 }
 
 impl PropertiesFile {
@@ -55,11 +62,14 @@ impl PropertiesFile {
 
     fn parse(path: &str, text: &str, errors: &mut InputErrors) -> Self {
         let mut entries = BTreeMap::new();
+        let mut prefixed = PrefixedKeys::default();
         for entry in properties::parse(text) {
             let key = entry.key.to_ascii_lowercase();
             if !CONNECTION_PREFIXES.iter().any(|prefix| key.starts_with(prefix)) {
+                prefixed.add(&entry);
                 continue;
             }
+            prefixed.has_plain_keys |= !key.starts_with("client.id");
             let location = Location::file(path).at_line(entry.line);
             if entries.len() == MAX_PROPERTIES {
                 errors.add(&location, PropertiesFileError::TooManyProperties);
@@ -70,7 +80,7 @@ impl PropertiesFile {
             }
             entries.insert(key, entry);
         }
-        Self { path: path.to_owned(), entries }
+        Self { path: path.to_owned(), entries, prefixed }
     }
 }
 
@@ -99,7 +109,11 @@ impl Source for PropertiesFile {
 
 fn read_text(path: &str, files: Files) -> Result<String, PropertiesFileError> {
     reject_placeholder(path)?;
-    let unreadable = |error| PropertiesFileError::Unreadable(FileLabel::new(path), error);
+    let unreadable = |error| PropertiesFileError::Unreadable(file_label::for_path(path), error);
     let bytes = files.bytes(Path::new(path)).map_err(unreadable)?;
-    properties::decode(Path::new(path), &bytes).map_err(unreadable)
+    let text = properties::decode(Path::new(path), &bytes).map_err(unreadable)?;
+    if let Some(line) = properties::first_yaml_line(&text) {
+        return Err(PropertiesFileError::Yaml { path: Redacted::new(path), line });
+    }
+    Ok(text)
 }

@@ -3,7 +3,7 @@
 mod file;
 mod variables;
 
-pub use file::PROPERTIES_FILE;
+pub use file::{PROPERTIES_FILE, PropertiesFile};
 pub use variables::variable_of;
 
 use super::table::Property;
@@ -21,8 +21,7 @@ pub trait Source {
 }
 
 /// Every source, in order. A later one wins over an earlier one.
-pub fn load<'a>(environment: &'a Environment, files: Files, errors: &mut InputErrors) -> Vec<Box<dyn Source + 'a>> {
-    let file = file::PropertiesFile::load(environment, files, errors);
+pub fn load<'a>(environment: &'a Environment, files: Files, file: PropertiesFile) -> Vec<Box<dyn Source + 'a>> {
     let variables = variables::Variables { environment, files };
     vec![Box::new(file), Box::new(variables)]
 }

@@ -5,11 +5,12 @@ use std::path::Path;
 use super::Source;
 use crate::auth::Secret;
 use crate::config::Environment;
-use crate::config::client::file_label::FileLabel;
+use crate::config::client::file_label;
 use crate::config::client::table::Property;
 use crate::config::client::value::SourceText;
 use crate::config::scalar::bare;
 use crate::model::{InputErrors, Location};
+use crate::text::Redacted;
 use crate::transport::files::{FileError, Files};
 
 /// Why a `_FILE` variable cannot be used.
@@ -18,9 +19,9 @@ enum FileVariableError {
     #[error("is set beside {variable}; set only one")]
     BothSet { variable: String },
     #[error("{path} is empty")]
-    Empty { path: String },
+    Empty { path: Redacted },
     #[error("{0} {1}")]
-    Unreadable(FileLabel, FileError),
+    Unreadable(Redacted, FileError),
 }
 
 /// The variable that stands for a property: `KAFKA_CLIENT_ID` for `client.id`.
@@ -58,9 +59,9 @@ impl Variables<'_> {
     /// The file's exact text, less one line ending.
     fn read_file(&self, path: &str) -> Result<Secret, FileVariableError> {
         let text = self.files.exact_text(Path::new(path));
-        let text = text.map_err(|error| FileVariableError::Unreadable(FileLabel::for_secret(path), error))?;
+        let text = text.map_err(|error| FileVariableError::Unreadable(file_label::for_secret(path), error))?;
         if text.trim().is_empty() {
-            return Err(FileVariableError::Empty { path: path.to_owned() });
+            return Err(FileVariableError::Empty { path: Redacted::new(path) });
         }
         let line = text.strip_suffix("\r\n").or(text.strip_suffix('\n'));
         Ok(Secret::new(line.unwrap_or(&text)))

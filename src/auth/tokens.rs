@@ -8,6 +8,7 @@ use tokio::time::Instant;
 
 use super::{Aws, Oidc, Secret};
 use crate::model::{AuthError, ErrorKind};
+use crate::text::Redacted;
 use crate::transport::Timeouts;
 use crate::transport::files::FileError;
 
@@ -63,7 +64,7 @@ impl TokenSource {
         match self {
             Self::File(path) => match token_in_file(timeouts.read_text(path.clone()).await) {
                 Ok(secret) => Ok(Token { secret, lifetime: Duration::ZERO }),
-                Err(error) => Err(TokenError::TokenFile(error).at(path.display())),
+                Err(error) => Err(TokenError::TokenFile(error).at(Redacted::new(&path.to_string_lossy()))),
             },
             Self::Oidc(oidc) => oidc.fetch(timeouts).await,
             Self::Aws(aws) => aws.fetch(timeouts).await,

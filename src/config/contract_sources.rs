@@ -10,7 +10,7 @@ use super::variables::Variables;
 use crate::contract::formats::bare_words;
 use crate::contract::{Contract, ContractBuilder, Medium};
 use crate::model::{InputErrors, Location};
-use crate::text::{PlaceholderError, listed, reject_placeholder};
+use crate::text::{PlaceholderError, Redacted, listed, reject_placeholder};
 use crate::transport::files::{FileError, Files};
 
 /// Why the contract as a whole has no topic.
@@ -29,6 +29,8 @@ enum PathError {
     Placeholder(#[from] PlaceholderError),
     #[error(transparent)]
     Folder(#[from] FolderError),
+    #[error("{0} is a URL; the contract is read from files, so download or mount it first")]
+    Url(Redacted),
     #[error("{0} names no topic")]
     NoTopic(String),
 }
@@ -55,7 +57,9 @@ pub fn read(variables: &Variables, environment: &Environment, files: Files) -> R
         builder.add(topics.exact.as_deref().unwrap_or_default(), &topics.location, Medium::Variable);
     }
     let mut notes = Vec::new();
-    if let Some(paths) = topics_file.given() {
+    if let Some(paths) = topics_file.given()
+        && builder.errors.take(&topics_file.location, reject_other_than_paths(paths)).is_some()
+    {
         let reader =
             ContractFiles { files, location: &topics_file.location, credentials: credential_files(environment) };
         for path in paths.split([',', '\n']).map(bare).filter(|path| !path.is_empty()) {
@@ -78,6 +82,15 @@ pub fn read(variables: &Variables, environment: &Environment, files: Files) -> R
     errors.into_result(contract)
 }
 
+/// Looks at the list whole, since a secret inside a placeholder or a URL may hold a comma.
+fn reject_other_than_paths(paths: &str) -> Result<(), PathError> {
+    reject_placeholder(paths)?;
+    if paths.contains("://") {
+        return Err(PathError::Url(Redacted::quoted(paths)));
+    }
+    Ok(())
+}
+
 /// The real paths of the files that the connection's variables name.
 fn credential_files(environment: &Environment) -> Vec<PathBuf> {
     let names_a_file =
@@ -96,7 +109,6 @@ struct ContractFiles<'a> {
 impl ContractFiles<'_> {
     /// Adds the file at `path`, or every file in the folder. Returns the notes on how a folder was read.
     fn add_path(&self, builder: &mut ContractBuilder<'_>, path: &str) -> Result<Vec<String>, PathError> {
-        reject_placeholder(path)?;
         let named = Path::new(path);
         let listing = files_of(named)?;
         if builder.is_abandoned() {

@@ -12,7 +12,7 @@ use crate::kafka::sasl::scram::Scram;
 use crate::model::{InputErrors, Location};
 use crate::report::text::Paint;
 use crate::report::{CommandResult, Listing, Outcome, Reconciliation, Topics};
-use crate::text::decode;
+use crate::text::{Redacted, decode};
 use crate::{kafka, plan, report};
 
 /// Reads a contract. What is accepted must also print as text that reads back the same.
@@ -51,6 +51,7 @@ pub fn reply(bytes: &[u8]) {
 pub fn properties(bytes: &[u8]) {
     if let Ok(text) = client::properties::decode(Path::new("client.properties"), bytes) {
         client::properties::parse(&text).for_each(drop);
+        client::properties::first_yaml_line(&text);
     }
 }
 
@@ -59,7 +60,9 @@ pub fn jaas(bytes: &[u8]) {
 }
 
 pub fn addresses(bytes: &[u8]) {
-    let _ = addresses::parse(&String::from_utf8_lossy(bytes));
+    let text = String::from_utf8_lossy(bytes);
+    let _ = addresses::parse(&text);
+    Redacted::quoted(&text);
 }
 
 pub fn scram(bytes: &[u8]) {

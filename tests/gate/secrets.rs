@@ -141,3 +141,15 @@ fn a_url_in_the_wrong_place_is_cited_without_its_login() {
         keeps_secrets(&base.clone().env(name, "https://app:hunter2@localhost:9/a.pem"), 2);
     }
 }
+
+#[test]
+fn a_password_that_holds_a_separator_is_not_cited_in_pieces() {
+    let base = Gate::bare().args(&["validate"]).env("PREFLIGHT_TOPICS", "a");
+    for name in ["PREFLIGHT_TOPICS", "PREFLIGHT_TOPICS_FILE"] {
+        for value in
+            ["https://app:hunter2:x,hunter2@localhost/a", "'https://app:hunter2:x@localhost'", "${A:-x,hunter2}"]
+        {
+            keeps_secrets(&base.clone().env(name, value), 2);
+        }
+    }
+}

@@ -8,7 +8,7 @@ use super::Context;
 use crate::cli::console::Stream;
 use crate::config::client::Need;
 use crate::model::{Exit, InputErrors};
-use crate::text::{clipped, os_message, printable};
+use crate::text::{Redacted, clipped, os_message, printable};
 
 /// `program` holds the words after `--`, and is empty when there are none.
 pub async fn run(context: &mut Context, program: &[OsString]) -> Result<Exit, InputErrors> {
@@ -33,7 +33,8 @@ pub async fn run(context: &mut Context, program: &[OsString]) -> Result<Exit, In
 /// Replaces this process with the program. Returns only if that fails.
 fn exec(context: &Context, program: &[OsString]) -> Exit {
     let error = std::process::Command::new(&program[0]).args(&program[1..]).exec();
-    let message = format!("the gate passed, but {} could not be run: {}", program[0].display(), os_message(&error));
+    let name = Redacted::new(&program[0].to_string_lossy());
+    let message = format!("the gate passed, but {name} could not be run: {}", os_message(&error));
     let message = format!("error: {}\n", printable(&clipped(&message, 400)));
     context.write_termination_log(|| message.clone());
     Stream::Err.print(&message);

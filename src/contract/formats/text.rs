@@ -11,7 +11,7 @@ use crate::contract::number::{self, Units};
 use crate::contract::quoting::{Ambiguity, OPERATOR_CHARACTERS, QUOTES, VALUE_OPENERS, ends_value};
 use crate::contract::value::ValueError;
 use crate::model::{Location, TopicName, TopicNameError};
-use crate::text::{cited, nearest, placeholder_length};
+use crate::text::{Redacted, cited, nearest, placeholder_length};
 
 #[derive(Debug, thiserror::Error)]
 enum SyntaxError {
@@ -37,6 +37,8 @@ enum SyntaxError {
     UnknownOperator { key: String, symbol: String },
     #[error("{} belongs to no topic: a name comes first, and `;` or an unindented line ends the topic before", cited(.0))]
     NoTopic(String),
+    #[error("{0} is a URL, not a topic")]
+    Url(Redacted),
     #[error("`{0}` is not a requirement; defaults look like `replicas=3 min.isr=2`")]
     TopicInDefaults(TopicName),
 }
@@ -244,6 +246,10 @@ impl<'a> Scanner<'a> {
         let word = self.take_until(|c| ends_word(c) || c == ':' || OPERATOR_CHARACTERS.contains(&c));
         if self.rest.starts_with(OPERATOR_CHARACTERS) {
             self.requirement(word);
+        } else if self.rest.starts_with("://") {
+            // Taken whole, so that no piece of a password in it is cited as a field of the short form.
+            let url = format!("{word}{}", self.take_until(char::is_whitespace));
+            self.topic(Err(SyntaxError::Url(Redacted::quoted(&url))));
         } else {
             self.topic(bare_name(word, follows_bare_number, is_line_start));
         }
@@ -251,6 +257,7 @@ impl<'a> Scanner<'a> {
 
     fn quoted_topic(&mut self) {
         match self.enclosed(&[':']) {
+            Ok(item) if item.contains("://") => self.topic(Err(SyntaxError::Url(Redacted::quoted(item)))),
             Ok(item) if item.contains(':') && !item.contains(ends_value) => self.quoted_short_form(item),
             Ok(name) => self.topic(quoted_name(name)),
             Err(error) => self.topic(Err(error)),

@@ -5,6 +5,9 @@
 #[path = "../../tests/gate/support/mod.rs"]
 mod support;
 
+mod crowd;
+mod fake_broker;
+mod large;
 mod relay;
 mod speed;
 mod tools;
@@ -15,12 +18,15 @@ use std::time::Duration;
 
 fn main() {
     let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 5] = [
+    let parts: [(&str, fn()); 8] = [
         ("speed", speed::time_and_memory),
         ("round-trips", speed::round_trips),
         ("notice", waiting::notice),
         ("watch", waiting::watch),
         ("verdicts", verdicts::fourteen_situations),
+        ("crowd", crowd::crowd),
+        ("large-failure", large::failure),
+        ("suggestions", large::suggestions),
     ];
     for (name, part) in parts.into_iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|word| word == name))
     {

@@ -91,11 +91,14 @@ pub async fn wait(session: &Session<'_>, control: &mut Control<'_>, task: &mut i
         let mut progress = ProgressLog::new(&policy);
         loop {
             let began = Instant::now();
-            let attempt = task.attempt().await;
+            let mut attempt = task.attempt().await;
             // A timeout that the deadline cut short says nothing, and must not replace a real cause.
-            let was_cut_short = session.client.timeouts().has_expired() && began.elapsed() < Duration::from_secs(1);
-            if was_cut_short && has_timeout(&attempt.assessment) && !history.is_empty() {
-                return;
+            if session.client.timeouts().has_expired() {
+                let findings = &attempt.assessment.findings;
+                if findings.iter().any(|finding| was_cut_short(finding, &policy)) && !history.is_empty() {
+                    return;
+                }
+                drop_cut_short(&mut attempt.assessment, &policy);
             }
             if let Some(on_attempt) = on_attempt {
                 let so_far = session.check_outcome(attempt.assessment.clone(), Vec::new());
@@ -121,9 +124,20 @@ pub async fn wait(session: &Session<'_>, control: &mut Control<'_>, task: &mut i
     WaitResult { assessment: history.into_assessment(), signal }
 }
 
-fn has_timeout(assessment: &Assessment) -> bool {
-    let mut errors = assessment.findings.iter().filter_map(|finding| finding.problem.client_error());
-    errors.any(|error| error.kind.is_timeout())
+/// Whether the finding blocks only because a step had next to no time.
+fn was_cut_short(finding: &Finding, policy: &RetryPolicy) -> bool {
+    let fair_wait = policy.request_timeout.min(Duration::from_secs(1));
+    let waited = finding.problem.client_error().and_then(|error| error.kind.time_waited());
+    finding.blocks(policy.strictness) && waited.is_some_and(|waited| waited < fair_wait)
+}
+
+/// Leaves out such findings of an attempt that got no answer, if it has a real cause too.
+/// Those of an observation stay, since without them a topic would look ready.
+fn drop_cut_short(assessment: &mut Assessment, policy: &RetryPolicy) {
+    let is_real = |finding: &Finding| !was_cut_short(finding, policy);
+    if assessment.observation.is_none() && assessment.findings.iter().any(is_real) {
+        assessment.findings.retain(is_real);
+    }
 }
 
 #[derive(Default)]

@@ -9,6 +9,8 @@ use crate::check::{Code, Finding, FindingId, Problem};
 
 /// The least pause after a rejected login. Quicker retries could lock the account.
 const LOGIN_RETRY_PAUSE: Duration = Duration::from_secs(1);
+/// The most that is added to that pause while a broker is limiting logins.
+const MAX_RATE_LIMIT_PAUSE: Duration = Duration::from_secs(4);
 
 #[derive(Debug, PartialEq)]
 pub enum Next {
@@ -20,6 +22,7 @@ pub enum Next {
 pub struct RetryState {
     policy: RetryPolicy,
     backoff: Backoff,
+    rate_limit_backoff: Backoff,
     /// When each definite wrong answer was first seen.
     first_seen: HashMap<FindingId, Duration>,
     codes_seen: BTreeSet<Code>,
@@ -28,7 +31,8 @@ pub struct RetryState {
 impl RetryState {
     pub fn new(policy: RetryPolicy) -> Self {
         let backoff = Backoff::new(policy.retry_interval);
-        Self { policy, backoff, first_seen: HashMap::new(), codes_seen: BTreeSet::new() }
+        let rate_limit_backoff = Backoff::new(MAX_RATE_LIMIT_PAUSE);
+        Self { policy, backoff, rate_limit_backoff, first_seen: HashMap::new(), codes_seen: BTreeSet::new() }
     }
 
     pub fn after(&mut self, attempt: &Attempt, now: Duration) -> Next {
@@ -54,8 +58,13 @@ impl RetryState {
         let wanted =
             (now + self.backoff.next_pause()).min(grace_ends.filter(|end| *end > now).unwrap_or(Duration::MAX));
         let was_refused = blocking.iter().any(|finding| finding.problem.code() == Code::Login);
-        let earliest = if was_refused { now + LOGIN_RETRY_PAUSE } else { now };
-        let wanted = wanted.max(earliest);
+        let mut errors = blocking.iter().filter_map(|finding| finding.problem.client_error());
+        let is_rate_limited = errors.any(|error| error.kind.is_rate_limit());
+        let earliest = if was_refused || is_rate_limited { now + LOGIN_RETRY_PAUSE } else { now };
+        let mut wanted = wanted.max(earliest);
+        if is_rate_limited {
+            wanted += self.rate_limit_backoff.next_pause();
+        }
         let Some(deadline) = self.policy.timeout.duration() else { return Next::RetryAt(wanted) };
 
         let last_attempt = deadline - (deadline / 10).min(Duration::from_millis(300));

@@ -2,6 +2,8 @@
 //!
 //! `read` takes only read requests. Any other request needs the token of a mode that may send it.
 
+use std::collections::VecDeque;
+
 use bytes::{Buf, BufMut, Bytes, BytesMut};
 use kafka_protocol::messages::{
     ApiVersionsRequest, ApiVersionsResponse, MetadataRequest, MetadataResponse, RequestHeader,
@@ -24,6 +26,10 @@ pub struct Connection {
     received: BytesMut,
     client_id: StrBytes,
     last_correlation_id: i32,
+    /// The requests whose replies have not been read, oldest first.
+    unanswered: VecDeque<Pending>,
+    /// Stays set if a write is given up half way, after which the stream is of no use.
+    is_writing: bool,
     pub timeouts: Timeouts,
     pub opened: Instant,
     pub offered: ApiVersionsResponse,
@@ -40,6 +46,7 @@ struct Pending {
     step: Step,
     version: i16,
     correlation_id: i32,
+    max_size: usize,
 }
 
 impl Connection {
@@ -49,6 +56,8 @@ impl Connection {
             received: BytesMut::new(),
             client_id: wire_text(client_id),
             last_correlation_id: 0,
+            unanswered: VecDeque::new(),
+            is_writing: false,
             timeouts,
             opened: Instant::now(),
             offered: ApiVersionsResponse::default(),
@@ -108,6 +117,22 @@ impl Connection {
         self.cluster_id = Some(reply.cluster_id.as_ref().map(ToString::to_string));
     }
 
+    pub fn owes_replies(&self) -> bool {
+        !self.unanswered.is_empty()
+    }
+
+    /// Reads and discards the replies to requests that timed out or were dropped, so that none is taken for a later one's.
+    pub async fn skip_late_replies(&mut self) -> Result<(), ErrorKind> {
+        let timeouts = self.timeouts;
+        while let Some(pending) = self.unanswered.front().copied() {
+            if self.is_writing {
+                return Err(ErrorKind::Closed(pending.step));
+            }
+            timeouts.bound(pending.step, self.receive(pending)).await?;
+        }
+        Ok(())
+    }
+
     async fn call<R: Request>(&mut self, request: &R) -> Result<R::Reply, ErrorKind> {
         let version = self.version::<R>()?;
         let frame = self.exchange(request, version, MAX_REPLY_SIZE).await?;
@@ -119,26 +144,36 @@ impl Connection {
         let mut cluster_question = None;
         if std::mem::take(&mut self.asks_cluster_alongside) && R::KEY != MetadataRequest::KEY {
             let version = self.version::<MetadataRequest>()?;
-            cluster_question = Some(self.frame(&metadata_request(Some(&[])), version, &mut frames)?);
+            cluster_question = Some(self.frame(&metadata_request(Some(&[])), version, MAX_REPLY_SIZE, &mut frames)?);
         }
-        let pending = self.frame(request, version, &mut frames)?;
+        let pending = self.frame(request, version, max_size, &mut frames)?;
         let timeouts = self.timeouts;
         let round_trip = async {
+            self.unanswered.extend(cluster_question);
+            self.unanswered.push_back(pending);
+            self.is_writing = true;
             // If the peer has hung up, the read says so too, and may first find the TLS alert that says why.
             let _ = self.stream.write_all(&frames).await;
             let _ = self.stream.flush().await;
+            self.is_writing = false;
             drop(frames);
             if let Some(question) = cluster_question {
-                let frame = self.receive(question, MAX_REPLY_SIZE).await?;
+                let frame = self.receive(question).await?;
                 self.note_cluster(&api::decode::<MetadataRequest>(frame, question.version)?);
             }
-            self.receive(pending, max_size).await
+            self.receive(pending).await
         };
         timeouts.bound(pending.step, round_trip).await
     }
 
     /// Appends the request to `frames`.
-    fn frame<R: Request>(&mut self, request: &R, version: i16, frames: &mut BytesMut) -> Result<Pending, ErrorKind> {
+    fn frame<R: Request>(
+        &mut self,
+        request: &R,
+        version: i16,
+        max_size: usize,
+        frames: &mut BytesMut,
+    ) -> Result<Pending, ErrorKind> {
         self.last_correlation_id = self.last_correlation_id.wrapping_add(1);
         let header = RequestHeader::default()
             .with_request_api_key(R::KEY)
@@ -155,13 +190,15 @@ impl Connection {
         (&mut frames[start..]).put_u32(size);
         tracing::trace!("sending {} v{version}, {size} bytes", R::NAME);
         let step = if R::KEY == ApiVersionsRequest::KEY { Step::ApiVersions } else { Step::Request(R::NAME) };
-        Ok(Pending { name: R::NAME, step, version, correlation_id: self.last_correlation_id })
+        Ok(Pending { name: R::NAME, step, version, correlation_id: self.last_correlation_id, max_size })
     }
 
-    async fn receive(&mut self, pending: Pending, max_size: usize) -> Result<Bytes, ErrorKind> {
+    /// Reads the oldest unanswered request's reply. It consumes nothing until all is there, so it may be dropped.
+    async fn receive(&mut self, pending: Pending) -> Result<Bytes, ErrorKind> {
+        let max_size = pending.max_size;
         let malformed = |why: String| ErrorKind::Malformed { request: pending.name, why };
         self.fill(4, pending.step).await?;
-        let prefix = self.received.get_u32();
+        let prefix = (&self.received[..]).get_u32();
         let size = prefix as usize;
         if pending.step == Step::ApiVersions && !(4..=MAX_API_VERSIONS_SIZE).contains(&size) {
             return Err(other_protocol(prefix.to_be_bytes()));
@@ -170,11 +207,13 @@ impl Connection {
             let stated = prefix.cast_signed();
             return Err(malformed(format!("it states {stated} bytes, and the limit is {} MiB", max_size >> 20)));
         }
-        self.fill(4, pending.step).await?;
-        if self.received.get_i32() != pending.correlation_id {
+        self.fill(8, pending.step).await?;
+        if (&self.received[4..]).get_i32() != pending.correlation_id {
             return Err(malformed("its correlation id is not the request's".to_owned()));
         }
-        self.fill(size - 4, pending.step).await?;
+        self.fill(4 + size, pending.step).await?;
+        self.unanswered.pop_front();
+        self.received.advance(8);
         Ok(self.received.split_to(size - 4).freeze())
     }
 

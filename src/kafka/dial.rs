@@ -10,9 +10,10 @@ use super::ClientConfig;
 use super::api::{self, Request, malformed};
 use super::connection::{Connection, MAX_REPLY_SIZE};
 use super::error_code::{self, broker_error};
+use super::pending_dial::Progress;
 use super::sasl::{self, Login};
 use crate::auth::TokenCache;
-use crate::model::{Address, ErrorKind};
+use crate::model::{Address, ErrorKind, Step};
 use crate::transport::tls::{self, Tls};
 use crate::transport::{Timeouts, tcp};
 
@@ -36,11 +37,17 @@ impl Dialer {
         Self { client_id: config.client_id.clone(), tls, login, timeouts }
     }
 
-    pub async fn dial(&self, address: &Address) -> Result<Connection, ErrorKind> {
+    /// `patient` limits the steps that `progress` lists.
+    pub async fn dial(
+        &self,
+        address: &Address,
+        patient: Timeouts,
+        progress: &Progress,
+    ) -> Result<Connection, ErrorKind> {
         tracing::debug!("connecting to {address}");
-        let mut connection = self.connect(address).await?;
+        let mut connection = self.connect(address, patient, progress).await?;
         if let Some(login) = &self.login {
-            login.log_in(&mut connection).await?;
+            login.log_in(&mut connection, self.timeouts, progress).await?;
         }
         Ok(connection)
     }
@@ -53,23 +60,35 @@ impl Dialer {
         if self.login.is_some() {
             return None;
         }
-        let mut connection = self.connect(address).await.ok()?;
+        let mut connection = self.connect(address, self.timeouts, &Progress::default()).await.ok()?;
         let reply = connection.read(&SaslHandshakeRequest::default()).await.ok()?;
         (reply.error_code == error_code::UNSUPPORTED_MECHANISM).then(|| sasl::mechanisms(&reply.mechanisms))
     }
 
-    async fn connect(&self, address: &Address) -> Result<Connection, ErrorKind> {
-        let connection = tcp::connect(address, self.timeouts, |socket| self.handshake(socket, address)).await?;
+    async fn connect(
+        &self,
+        address: &Address,
+        patient: Timeouts,
+        progress: &Progress,
+    ) -> Result<Connection, ErrorKind> {
+        let handshake = |socket| self.handshake(socket, address, patient, progress);
+        let connection = tcp::connect(address, self.timeouts, handshake).await?;
         if connection.offered_range(MetadataRequest::KEY).is_none() && connection.offered_range(VOTE).is_some() {
             return Err(ErrorKind::ControllerPort);
         }
         Ok(connection)
     }
 
-    async fn handshake(&self, socket: TcpStream, address: &Address) -> Result<Connection, ErrorKind> {
-        let stream = tls::secure(socket, address, self.tls.as_ref(), self.timeouts).await?;
-        let mut connection = Connection::new(stream, &self.client_id, self.timeouts);
-        negotiate_versions(&mut connection).await?;
+    async fn handshake(
+        &self,
+        socket: TcpStream,
+        address: &Address,
+        patient: Timeouts,
+        progress: &Progress,
+    ) -> Result<Connection, ErrorKind> {
+        let stream = progress.during(Step::Tls, tls::secure(socket, address, self.tls.as_ref(), patient)).await?;
+        let mut connection = Connection::new(stream, &self.client_id, patient);
+        progress.during(Step::ApiVersions, negotiate_versions(&mut connection)).await?;
         Ok(connection)
     }
 }

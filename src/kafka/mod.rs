@@ -10,9 +10,11 @@ pub mod fuzzing;
 mod guard;
 #[cfg(test)]
 mod layout_tests;
+mod pending_dial;
 mod pool;
 mod requests;
 pub mod sasl;
+mod slots;
 
 use std::sync::Arc;
 
@@ -22,6 +24,7 @@ use pool::Pool;
 pub use requests::{ConfigQuery, Scope, TopicPartitions, Unserved, Validator, Writer};
 
 use crate::auth::TokenCache;
+use crate::model::Address;
 use crate::transport::Timeouts;
 
 /// Connections to one cluster. Its own methods only read; changes need a `Writer`.
@@ -33,6 +36,12 @@ impl Client {
     /// Opens no connection yet.
     pub async fn new(config: &ClientConfig, tokens: Arc<TokenCache>, timeouts: Timeouts) -> Self {
         Self { pool: Pool::new(config.bootstrap.clone(), Dialer::new(config, tokens, timeouts).await) }
+    }
+
+    /// Whether a connection to this address is open now, in use or idle.
+    #[allow(dead_code, reason = "the follower check is about to use it")]
+    pub fn is_connected(&self, address: &Address) -> bool {
+        self.pool.is_connected(address)
     }
 
     pub fn timeouts(&self) -> Timeouts {

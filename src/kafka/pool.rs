@@ -1,15 +1,16 @@
 //! Keeps one connection to each address, and picks the bootstrap address to ask.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, sleep};
 
+use super::api::metadata_request;
 use super::connection::Connection;
 use super::dial::Dialer;
+use super::slots::{Slot, Slots};
 use crate::model::{Address, Broker, ClientError, Cluster, ErrorKind};
 use crate::transport::Timeouts;
 
@@ -19,12 +20,10 @@ const MAX_BOOTSTRAP_AGE: Duration = Duration::from_secs(5);
 /// The lead that the other addresses get over the one that is being left.
 const HEAD_START: Duration = Duration::from_millis(100);
 
-type Slot = Arc<tokio::sync::Mutex<Option<Connection>>>;
-
 pub struct Pool {
     bootstrap: Vec<Address>,
-    dialer: Dialer,
-    slots: Mutex<HashMap<Address, Slot>>,
+    dialer: Arc<Dialer>,
+    slots: Slots,
     /// The bootstrap address that answered first, and when.
     chosen: tokio::sync::Mutex<Option<(Address, Instant)>>,
 }
@@ -67,19 +66,21 @@ pub trait Exchange: Sync {
     fn run(&self, connection: &mut Connection) -> impl Future<Output = Result<Self::Answer, ErrorKind>> + Send;
 }
 
-/// Only opens the connection.
-struct Connect;
+/// Asks for the cluster id, even on a connection that knows it, to show that the broker answers now.
+struct Probe;
 
-impl Exchange for Connect {
+impl Exchange for Probe {
     type Answer = ();
 
-    async fn run(&self, _: &mut Connection) -> Result<(), ErrorKind> {
+    async fn run(&self, connection: &mut Connection) -> Result<(), ErrorKind> {
+        let reply = connection.read(&metadata_request(Some(&[]))).await?;
+        connection.note_cluster(&reply);
         Ok(())
     }
 }
 
 /// When a new connection must have shown that it is to the right cluster.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum ClusterCheck {
     Before,
     /// Enough for a read, whose answer is dropped if the cluster is another one.
@@ -88,7 +89,7 @@ enum ClusterCheck {
 
 impl Pool {
     pub fn new(bootstrap: Vec<Address>, dialer: Dialer) -> Self {
-        Self { bootstrap, dialer, slots: Mutex::default(), chosen: tokio::sync::Mutex::default() }
+        Self { bootstrap, dialer: Arc::new(dialer), slots: Slots::new(), chosen: tokio::sync::Mutex::default() }
     }
 
     pub fn timeouts(&self) -> Timeouts {
@@ -103,7 +104,7 @@ impl Pool {
         let mut chosen = self.chosen.lock().await;
         if let Some((address, since)) = &*chosen
             && since.elapsed() < MAX_BOOTSTRAP_AGE
-            && self.is_connected(address).await
+            && self.is_answering(address).await
         {
             return Ok(address.clone());
         }
@@ -115,10 +116,14 @@ impl Pool {
     /// Closes an old connection to an address that stands for several brokers, as a Kubernetes Service does.
     /// A new one may reach another broker.
     pub async fn close_if_old(&self, address: &Address) {
-        self.slot(address).lock().await.take_if(|connection| connection.opened.elapsed() > MAX_BOOTSTRAP_AGE);
+        let mut lease = self.slots.lease(address).await;
+        if lease.slot.connection().is_some_and(|connection| connection.opened.elapsed() > MAX_BOOTSTRAP_AGE) {
+            lease.slot.close();
+        }
     }
 
     /// Dials every bootstrap address side by side. The first to show its cluster id wins.
+    /// The others keep their dials and connections for later requests.
     async fn race(&self, leaving: Option<&Address>) -> Result<Address, Vec<ClientError>> {
         let mut running = FuturesUnordered::new();
         for (index, address) in self.bootstrap.iter().enumerate() {
@@ -127,7 +132,7 @@ impl Pool {
         let mut errors = vec![None; self.bootstrap.len()];
         while let Some((index, result)) = running.next().await {
             let Err(error) = result else { return Ok(self.bootstrap[index].clone()) };
-            if self.timeouts().redial.is_some() && error.kind.is_retriable() {
+            if self.timeouts().redial.is_some() && error.kind.is_retriable() && !error.kind.is_rate_limit() {
                 running.push(self.enter_race(index, self.timeouts().redial));
             }
             errors[index] = Some(error);
@@ -142,12 +147,12 @@ impl Pool {
         if let Some(delay) = delay {
             sleep(delay).await;
         }
-        (index, self.send_once(Target::any_cluster(&self.bootstrap[index]), &Connect).await)
+        (index, self.read(Target::any_cluster(&self.bootstrap[index]), &Probe).await)
     }
 
     /// Runs a read. It starts again on a new connection if a kept one turns out to have been closed.
     pub async fn read<E: Exchange>(&self, target: Target<'_>, exchange: &E) -> Result<E::Answer, ClientError> {
-        let mut may_be_stale = self.is_connected(target.address).await;
+        let mut may_be_stale = self.is_connected(target.address);
         loop {
             match self.run(target, ClusterCheck::Alongside, exchange).await {
                 Err(ClientError { kind: ErrorKind::Closed(_), .. }) if may_be_stale => may_be_stale = false,
@@ -167,46 +172,50 @@ impl Pool {
         check: ClusterCheck,
         exchange: &E,
     ) -> Result<E::Answer, ClientError> {
-        let slot = self.slot(target.address);
-        let mut slot = slot.lock().await;
-        let result = self.run_in_slot(&mut slot, target, check, exchange).await;
+        let mut lease = self.slots.lease(target.address).await;
+        let result = self.run_in_slot(&mut lease.slot, target, check, exchange).await;
         result.map_err(|kind| kind.at(target.address)).inspect_err(|error| tracing::debug!("{error}"))
     }
 
-    /// The connection goes back into its slot only if the exchange ends well, so a request that failed or was
-    /// dropped half way never leaves its reply for the next one.
+    /// A failure closes the connection, unless it is only a read whose reply is late. A busy broker would pay
+    /// more for a new handshake than for that reply.
     async fn run_in_slot<E: Exchange>(
         &self,
-        slot: &mut Option<Connection>,
+        slot: &mut Slot,
         target: Target<'_>,
         check: ClusterCheck,
         exchange: &E,
     ) -> Result<E::Answer, ErrorKind> {
-        let mut connection = match slot.take() {
-            Some(kept) => kept,
-            None => Box::pin(self.dialer.dial(target.address)).await?,
+        let connection = Box::pin(self.slots.connect(slot, target.address, &self.dialer)).await?;
+        let result = run_checked(connection, target, check, exchange).await;
+        let has_shown_cluster = connection.cluster_id.is_some();
+        let kind = match target.check_cluster(connection).and(result) {
+            Ok(answer) => return Ok(answer),
+            Err(kind) => kind,
         };
-        let result = run_checked(&mut connection, target, check, exchange).await;
-        target.check_cluster(&connection)?;
-        if matches!(result, Err(ErrorKind::Closed(_)))
-            && connection.cluster_id.is_none()
+        if kind.is_timeout() {
+            slot.note_late_reply();
+            if check == ClusterCheck::Alongside {
+                return Err(kind);
+            }
+        }
+        slot.close();
+        if matches!(kind, ErrorKind::Closed(_))
+            && !has_shown_cluster
             && let Some(offered) = Box::pin(self.dialer.missing_login(target.address)).await
         {
             return Err(ErrorKind::WantsSasl(offered));
         }
-        if result.is_ok() {
-            *slot = Some(connection);
-        }
-        result
+        Err(kind)
     }
 
-    async fn is_connected(&self, address: &Address) -> bool {
-        self.slot(address).lock().await.is_some()
+    pub fn is_connected(&self, address: &Address) -> bool {
+        self.slots.is_connected(address)
     }
 
-    fn slot(&self, address: &Address) -> Slot {
-        let mut slots = self.slots.lock().unwrap_or_else(PoisonError::into_inner);
-        slots.entry(address.clone()).or_default().clone()
+    /// Whether the address has a connection that owes no reply.
+    async fn is_answering(&self, address: &Address) -> bool {
+        self.slots.lease(address).await.slot.connection().is_some_and(|connection| !connection.owes_replies())
     }
 }
 

@@ -50,6 +50,9 @@ pub enum ErrorKind {
     Tls(TlsError),
     #[error("the login failed: {0}")]
     Login(AuthError),
+    /// Holds the broker's message.
+    #[error("the broker is limiting new connections: {0}")]
+    RateLimited(String),
     /// An HTTP status that says to try again.
     #[error("it answered HTTP {0}")]
     Busy(u16),
@@ -103,6 +106,7 @@ impl ErrorKind {
             | Self::TimedOut(..)
             | Self::Closed(_)
             | Self::OtherCluster(_)
+            | Self::RateLimited(_)
             | Self::Busy(_)
             | Self::OutcomeUnknown(_) => ErrorLayer::Network,
             Self::WantsTls
@@ -126,10 +130,20 @@ impl ErrorKind {
     }
 
     pub fn is_timeout(&self) -> bool {
+        self.time_waited().is_some()
+    }
+
+    /// How long the step had been waited for, if this is a timeout.
+    pub fn time_waited(&self) -> Option<Duration> {
         match self {
-            Self::Token { kind, .. } => kind.is_timeout(),
-            other => matches!(other, Self::TimedOut(..)),
+            Self::Token { kind, .. } => kind.time_waited(),
+            Self::TimedOut(_, waited) => Some(*waited),
+            _ => None,
         }
+    }
+
+    pub fn is_rate_limit(&self) -> bool {
+        matches!(self, Self::RateLimited(_))
     }
 
     /// Whether the broker did answer, so that the next request may well be answered too.

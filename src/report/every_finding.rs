@@ -228,6 +228,7 @@ fn connections() {
         ErrorKind::Connect(words()),
         ErrorKind::OtherCluster(Some("there".to_owned())),
         ErrorKind::OutcomeUnknown(broker_error(7, true)),
+        ErrorKind::RateLimited("Too many connects".to_owned()),
         ErrorKind::WantsTls,
         ErrorKind::WantsNoTls,
         ErrorKind::WantsSasl(vec!["PLAIN".to_owned()]),

@@ -29,6 +29,11 @@ impl Timeouts {
         }
     }
 
+    /// The same deadline, with `factor` times as long for each step.
+    pub fn times(self, factor: u32) -> Self {
+        Self { request: self.request.saturating_mul(factor), ..self }
+    }
+
     /// When a step that begins now must end.
     fn end_of_step(self) -> Instant {
         let end = Instant::now() + self.request;

@@ -114,3 +114,20 @@ fn the_instance_is_the_last_source() {
     gate.env("AWS_EC2_METADATA_SERVICE_ENDPOINT", &instance.url).without("AWS_EC2_METADATA_DISABLED").finds(0, &[]);
     assert_signed_by(&proxy, "INSTANCE");
 }
+
+#[test]
+fn too_many_connects_is_waited_out_with_the_same_token() {
+    let proxy = Proxy::start(main_cluster(), |exchange| {
+        exchange.edit(ApiKey::SaslHandshake, |reply: &mut SaslHandshakeResponse| reply.error_code = 0);
+        exchange.edit(ApiKey::SaslAuthenticate, |reply: &mut SaslAuthenticateResponse| {
+            reply.error_code = 58;
+            reply.error_message = Some("[1f0c]: Too many connects".into());
+        })
+    });
+    let container = Web::http(|_, _| temporary("TASK"));
+    let (_, gate) = msk();
+    let gate = gate.env("KAFKA_BOOTSTRAP_SERVERS", proxy.first()).env("PREFLIGHT_TIMEOUT", "6s");
+    gate.env("AWS_CONTAINER_CREDENTIALS_FULL_URI", &container.url).finds(3, &["unreachable"]).says("Too many connects");
+    assert!((2..=6).contains(&proxy.connections()), "{} connections", proxy.connections());
+    assert_eq!(container.requests().len(), 1);
+}

@@ -29,6 +29,9 @@ pub fn for_error(kind: &ErrorKind) -> &'static str {
         }
         ErrorKind::Tls(refusal) => for_tls(refusal),
         ErrorKind::Login(refusal) => for_login(refusal),
+        ErrorKind::RateLimited(_) => {
+            "start fewer clients at once, or raise PREFLIGHT_TIMEOUT; Amazon MSK limits IAM logins per second by broker size"
+        }
         ErrorKind::Busy(_) => "see that service's status",
         ErrorKind::Token { kind, .. } => match &**kind {
             ErrorKind::Login(refusal) => for_login(refusal),

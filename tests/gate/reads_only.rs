@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use kafka_protocol::messages::{ApiKey, MetadataRequest};
+use kafka_protocol::messages::{ApiKey, DescribeConfigsResponse, MetadataRequest};
 
-use crate::support::{Proxy, gate, main_cluster, other_cluster};
+use crate::support::{Kafka, Proxy, eventually, gate, main_cluster, other_cluster};
 
 #[test]
 fn passing_and_failing_runs_send_only_reads() {
@@ -31,6 +31,47 @@ fn the_look_at_the_offsets_topic_is_a_read_too() {
     let proxy = Proxy::recording(other_cluster());
     gate(proxy.first(), "unrecorded").once().finds(1, &["offsets-topic", "missing unrecorded"]);
     assert_eq!(proxy.writes(), 0);
+}
+
+/// This release creates an internal topic that a Metadata request names, whatever the request allows.
+#[test]
+fn kafka_2_7_is_not_made_to_create_its_internal_topics() {
+    let kafka = Kafka::start(
+        &[
+            ["--version", "2.7.2"],
+            ["--brokers", "1"],
+            ["--set", "offsets.topic.replication.factor=1"],
+            ["--set", "offsets.topic.num.partitions=1"],
+            ["--set", "transaction.state.log.replication.factor=1"],
+            ["--set", "transaction.state.log.min.isr=1"],
+        ]
+        .concat(),
+    );
+    eventually("the broker is listed", || kafka.kcat_metadata()["brokers"].as_array().unwrap().len() == 1);
+    kafka.create("plain", 1, 1);
+    // The gate looks for the offsets topic only where the setting asks for more brokers than there are.
+    let proxy = Proxy::start(&kafka, |exchange| {
+        exchange.edit(ApiKey::DescribeConfigs, |reply: &mut DescribeConfigsResponse| {
+            let configs = reply.results.iter_mut().flat_map(|result| &mut result.configs);
+            for config in configs.filter(|config| config.name.as_str() == "offsets.topic.replication.factor") {
+                config.value = Some("3".into());
+            }
+        })
+    });
+    let gate = |topics| gate(proxy.first(), topics).once();
+    gate("plain").args(&["describe", "__consumer_offsets"]).run().exits(1);
+    gate("plain").finds(0, &["offsets-topic"]);
+    let findings = ["offsets-topic", "missing __consumer_offsets", "missing __transaction_state", "missing absent"];
+    gate("__consumer_offsets; __transaction_state; absent; plain access=read").finds(1, &findings);
+    assert_eq!(kafka.listing().into_keys().collect::<Vec<_>>(), ["plain"]);
+
+    kafka.create("__consumer_offsets", 1, 1);
+    gate("__consumer_offsets:1:1 access=read; plain").finds(0, &[]);
+    assert_eq!(proxy.writes(), 0);
+    let metadata = proxy.requests().into_iter().filter(|request| request.key == ApiKey::Metadata);
+    let topics = metadata.flat_map(|request| request.decoded::<MetadataRequest>().topics.unwrap_or_default());
+    let named: BTreeSet<_> = topics.map(|topic| topic.name.unwrap().to_string()).collect();
+    assert_eq!(Vec::from_iter(named), ["absent", "plain"]);
 }
 
 #[test]

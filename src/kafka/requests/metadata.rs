@@ -18,6 +18,10 @@ use crate::model::{
 /// The key of DescribeTopicPartitions. It came in Kafka 3.8, so a broker that offers it caps min ISR as 3.7 does.
 const DESCRIBE_TOPIC_PARTITIONS: i16 = 75;
 
+/// The key of DescribeCluster, which came in Kafka 2.8. An older broker creates an internal topic that a Metadata
+/// request names, even when the request forbids auto-creation.
+const DESCRIBE_CLUSTER: i16 = 60;
+
 /// The topics of one reply. They have no configs yet.
 pub type TopicStates = HashMap<TopicName, TopicState>;
 
@@ -69,14 +73,45 @@ impl Exchange for MetadataQuery<'_> {
     type Answer = (Cluster, TopicStates);
 
     async fn run(&self, connection: &mut Connection) -> Result<Self::Answer, ErrorKind> {
-        let has_operations = connection.version::<MetadataRequest>()? >= 8;
-        let request = match self.scope {
-            Scope::Named(names) => metadata_request(Some(names)),
-            Scope::NamedWithOperations(names) => {
-                metadata_request(Some(names)).with_include_topic_authorized_operations(has_operations)
-            }
-            Scope::All => metadata_request(None),
+        let (Scope::Named(names) | Scope::NamedWithOperations(names)) = self.scope else {
+            return self.ask(connection, None).await;
         };
+        let may_create = connection.offered_range(DESCRIBE_CLUSTER).is_none();
+        if may_create && names.iter().any(TopicName::is_managed_by_kafka) {
+            return Box::pin(self.ask_without_naming_internal(connection, names)).await;
+        }
+        self.ask(connection, Some(names)).await
+    }
+}
+
+impl MetadataQuery<'_> {
+    /// Finds the internal topics in a full listing. The others are still named, since a listing does not tell
+    /// a missing topic from a denied one.
+    async fn ask_without_naming_internal(
+        &self,
+        connection: &mut Connection,
+        names: &[TopicName],
+    ) -> Result<(Cluster, TopicStates), ErrorKind> {
+        let (internal, ordinary): (Vec<_>, Vec<_>) = names.iter().cloned().partition(TopicName::is_managed_by_kafka);
+        let (_, mut listed) = self.ask(connection, None).await?;
+        let (cluster, mut topics) = self.ask(connection, Some(&ordinary)).await?;
+        for name in internal {
+            let state = listed.remove(&name).unwrap_or(TopicState::Missing(None));
+            topics.insert(name, state);
+        }
+        Ok((cluster, topics))
+    }
+
+    /// Sends one request, for these topics or for all.
+    async fn ask(
+        &self,
+        connection: &mut Connection,
+        names: Option<&[TopicName]>,
+    ) -> Result<(Cluster, TopicStates), ErrorKind> {
+        let has_operations = connection.version::<MetadataRequest>()? >= 8;
+        let wants_operations = matches!(self.scope, Scope::NamedWithOperations(_));
+        let request =
+            metadata_request(names).with_include_topic_authorized_operations(wants_operations && has_operations);
         let reply = connection.read(&request).await?;
         connection.note_cluster(&reply);
         let caps_min_isr = connection.offered_range(DESCRIBE_TOPIC_PARTITIONS).is_some();

@@ -15,12 +15,11 @@ pub const UNSUPPORTED_MECHANISM: i16 = 33;
 pub const ILLEGAL_SASL_STATE: i16 = 34;
 pub const UNSUPPORTED_VERSION: i16 = 35;
 pub const TOPIC_EXISTS: i16 = 36;
-pub const INVALID_PARTITIONS: i16 = 37;
-pub const TOO_FEW_BROKERS: i16 = 38;
 pub const NOT_CONTROLLER: i16 = 41;
 pub const REASSIGNING: i16 = 60;
 pub const LISTENER_NOT_FOUND: i16 = 72;
 pub const OFFSET_NOT_AVAILABLE: i16 = 78;
+pub const QUOTA_EXCEEDED: i16 = 89;
 pub const UNKNOWN_TOPIC_ID: i16 = 100;
 
 /// An error with the broker's message, or else with the code's name.

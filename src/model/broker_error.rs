@@ -19,4 +19,14 @@ impl BrokerError {
     pub fn is_denial(&self) -> bool {
         matches!(self.code, 29 | 31)
     }
+
+    /// Whether the partition count was rejected: the topic has that many already, or the cluster has no room.
+    pub fn is_about_partition_count(&self) -> bool {
+        self.code == 37
+    }
+
+    /// Whether the replica count was rejected: there are too few brokers, or the service forbids that count.
+    pub fn is_about_replica_count(&self) -> bool {
+        self.code == 38
+    }
 }

@@ -10,6 +10,8 @@ use crate::model::{Action, Change, ChangeResult, ConfigChange, TopicName};
 const RETRY_PAUSE: Duration = Duration::from_secs(1);
 /// How long after a change a broker may still give the old answer.
 const MAX_STALE_TIME: Duration = Duration::from_secs(5);
+/// How long a rejected growth may mean that someone else grew the topic first, and that it does not show yet.
+const MAX_DOUBT_TIME: Duration = Duration::from_secs(3);
 /// How long after a change its topic may take to become usable.
 const MAX_START_TIME: Duration = Duration::from_secs(30);
 
@@ -27,10 +29,24 @@ struct Entry {
     latest: ChangeResult,
     /// When the broker first said that the change is made.
     made_at: Option<Duration>,
+    /// When the broker first rejected the partition count of a growth.
+    count_rejected_at: Option<Duration>,
     last_sent: Duration,
 }
 
 impl Entry {
+    fn is_growth_with_rejected_count(&self) -> bool {
+        let is_growth = matches!(self.change.action, Action::Grow { .. });
+        is_growth && matches!(&self.latest, ChangeResult::Rejected(error) if error.is_about_partition_count())
+    }
+
+    /// Whether someone else may have made this growth. A broker gives one error for that and for a lack of room,
+    /// so the rejection counts only if the growth is still wanted, and rejected again, some time later.
+    fn is_in_doubt(&self) -> bool {
+        self.is_growth_with_rejected_count()
+            && self.count_rejected_at.is_some_and(|first| self.last_sent < first + MAX_DOUBT_TIME)
+    }
+
     /// The result of all tries. A later one never takes back that an earlier one was, or may have been, applied.
     fn overall(&self) -> &ChangeResult {
         match (&self.earlier, &self.latest) {
@@ -79,7 +95,10 @@ impl SentChanges {
         let may_repeat = match &entry.latest {
             // With ZooKeeper, a deletion that was still under way can take the new topic with it.
             ChangeResult::Applied => matches!(change.action, Action::Create(_)),
-            ChangeResult::Rejected(error) => error.is_retriable || error.is_denial(),
+            // An ACL may be on its way, and the controller may count brokers that are still joining differently.
+            ChangeResult::Rejected(error) => {
+                error.is_retriable || error.is_denial() || error.is_about_replica_count() || entry.is_in_doubt()
+            }
             _ => true,
         };
         may_repeat && now >= entry.last_sent + RETRY_PAUSE
@@ -94,7 +113,14 @@ impl SentChanges {
             entry.last_sent = now;
         } else {
             self.indexes_by_topic.entry(change.topic.clone()).or_default().push(self.entries.len());
-            self.entries.push(Entry { change: change.clone(), earlier: None, latest, made_at: None, last_sent: now });
+            self.entries.push(Entry {
+                change: change.clone(),
+                earlier: None,
+                latest,
+                made_at: None,
+                count_rejected_at: None,
+                last_sent: now,
+            });
         }
     }
 
@@ -105,6 +131,9 @@ impl SentChanges {
                 entry.made_at.get_or_insert(now);
             }
             entry.latest = result;
+            if entry.is_growth_with_rejected_count() {
+                entry.count_rejected_at.get_or_insert(now);
+            }
             entry.last_sent = now;
         }
     }
@@ -112,6 +141,10 @@ impl SentChanges {
     /// Whether the finding may only mean that a change to its topic has not taken effect yet.
     pub fn explains(&self, finding: &Finding, now: Duration) -> bool {
         let Some(topic) = finding.topic() else { return false };
+        let awaits_growth = |entry: &Entry| entry.is_in_doubt() && now < entry.last_sent + MAX_STALE_TIME;
+        if !finding.code().only_warns() && self.of_topic(topic).any(awaits_growth) {
+            return true;
+        }
         let is_rejection =
             matches!(finding.problem, Problem::Change(ChangeProblem::Rejected { .. } | ChangeProblem::Denied { .. }));
         if is_rejection || finding.code().only_warns() {
@@ -128,7 +161,8 @@ impl SentChanges {
         let mut changes = Vec::new();
         for entry in self.entries {
             let result = entry.overall().clone();
-            if !matches!(result, ChangeResult::AlreadyDone) {
+            let may_be_anothers = entry.is_in_doubt() && matches!(result, ChangeResult::Rejected(_));
+            if !matches!(result, ChangeResult::AlreadyDone) && !may_be_anothers {
                 changes.push((entry.change, result));
             }
         }

@@ -1,7 +1,9 @@
 //! The requests that change a cluster. A `Writer` sends them, and a `Validator` sends them as validate-only.
 
 use std::collections::HashMap;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use kafka_protocol::messages::create_partitions_request::CreatePartitionsTopic;
 use kafka_protocol::messages::create_topics_request::{CreatableTopic, CreatableTopicConfig};
@@ -11,6 +13,8 @@ use kafka_protocol::messages::{
     CreatePartitionsRequest, CreateTopicsRequest, DeleteTopicsRequest, IncrementalAlterConfigsRequest,
 };
 use kafka_protocol::protocol::StrBytes;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep_until};
 
 use super::configs::{TOPIC_RESOURCE, config};
 use crate::kafka::Client;
@@ -23,29 +27,32 @@ use crate::model::{
     MayWrite, TopicDefaults,
 };
 
-pub struct Writer<'a>(&'a Client, MayWrite);
+/// The least time that must be left for a change after a wait for a quota.
+const MIN_TIME_AFTER_THROTTLE: Duration = Duration::from_secs(1);
 
-pub struct Validator<'a>(&'a Client, MayValidate);
+pub struct Writer<'a>(Sender<'a>);
+
+pub struct Validator<'a>(Sender<'a>);
 
 impl<'a> Writer<'a> {
     pub fn new(client: &'a Client, token: MayWrite) -> Self {
-        Self(client, token)
+        Self(Sender::new(client, Effect::Real(token)))
     }
 
     /// Sends a batch of changes of one kind. Returns a result for each, in order.
     pub async fn apply(&self, cluster: &Cluster, batch: &[Change]) -> Vec<ChangeResult> {
-        submit(self.0, cluster, batch, Effect::Real(self.1)).await
+        self.0.submit(cluster, batch).await
     }
 }
 
 impl<'a> Validator<'a> {
     pub fn new(client: &'a Client, token: MayValidate) -> Self {
-        Self(client, token)
+        Self(Sender::new(client, Effect::ValidateOnly(token)))
     }
 
     /// Asks whether the broker would apply a batch of changes of one kind. Returns a result for each, in order.
     pub async fn validate(&self, cluster: &Cluster, batch: &[Change]) -> Vec<ChangeResult> {
-        submit(self.0, cluster, batch, Effect::ValidateOnly(self.1)).await
+        self.0.submit(cluster, batch).await
     }
 }
 
@@ -55,47 +62,112 @@ enum Effect {
     ValidateOnly(MayValidate),
 }
 
-async fn submit(client: &Client, cluster: &Cluster, batch: &[Change], effect: Effect) -> Vec<ChangeResult> {
-    let results = submit_to(client, Target::bootstrap(cluster), batch, effect).await;
-    let is_misdirected = |result: &ChangeResult| matches!(result, ChangeResult::Rejected(error) if error.code == error_code::NOT_CONTROLLER);
-    // With ZooKeeper only the controller takes these. A KRaft broker forwards them.
-    if results.iter().all(is_misdirected)
-        && let Some(controller) = cluster.broker(cluster.controller)
-    {
-        return submit_to(client, Target::broker(cluster, controller), batch, effect).await;
-    }
-    results
+struct Sender<'a> {
+    client: &'a Client,
+    effect: Effect,
+    throttle: Mutex<Option<Throttle>>,
 }
 
-async fn submit_to(client: &Client, target: Target<'_>, batch: &[Change], effect: Effect) -> Vec<ChangeResult> {
-    let submission = Submission { batch, effect, was_sent: AtomicBool::new(false) };
-    let result = match client.pool.send_once(target, &submission).await {
-        Ok(Some(mut answers)) => {
-            let results = batch.iter().map(|change| {
-                let answer = answers.remove(change.topic.as_str()).unwrap_or_else(|| Err(BrokerError::left_out()));
-                change_result(&change.action, answer, effect, target.address)
-            });
-            return results.collect();
+/// A broker's demand that no change be sent for a while.
+#[derive(Clone)]
+struct Throttle {
+    until: Instant,
+    reason: BrokerError,
+}
+
+impl<'a> Sender<'a> {
+    fn new(client: &'a Client, effect: Effect) -> Self {
+        Self { client, effect, throttle: Mutex::default() }
+    }
+
+    async fn submit(&self, cluster: &Cluster, batch: &[Change]) -> Vec<ChangeResult> {
+        let results = self.submit_to(cluster, Target::bootstrap(cluster), batch).await;
+        let is_misdirected = |result: &ChangeResult| matches!(result, ChangeResult::Rejected(error) if error.code == error_code::NOT_CONTROLLER);
+        // With ZooKeeper only the controller takes these. A KRaft broker forwards them.
+        if results.iter().any(is_misdirected)
+            && results.iter().all(|result| matches!(result, ChangeResult::Rejected(_)))
+            && let Some(controller) = cluster.broker(cluster.controller)
+        {
+            return self.submit_to(cluster, Target::broker(cluster, controller), batch).await;
         }
-        Ok(None) => ChangeResult::NotValidated,
-        Err(ClientError { kind: kind @ ErrorKind::NoCommonVersion { .. }, .. }) => {
-            ChangeResult::Rejected(broker_error(error_code::UNSUPPORTED_VERSION, Some(&kind.to_string())))
+        results
+    }
+
+    async fn submit_to(&self, cluster: &Cluster, target: Target<'_>, batch: &[Change]) -> Vec<ChangeResult> {
+        if let Err(reason) = self.wait_for_throttle().await {
+            return vec![ChangeResult::Rejected(reason); batch.len()];
         }
-        Err(error) if submission.was_sent.load(Ordering::Relaxed) => ChangeResult::Unknown(Some(error)),
-        Err(error) => ChangeResult::NotSent(error),
-    };
-    vec![result; batch.len()]
+        let submission =
+            Submission { batch, effect: self.effect, was_sent: AtomicBool::new(false), throttled: OnceLock::new() };
+        let mut outcome = self.client.pool.send_once(target, &submission).await;
+        if let Some(reply) = submission.throttled.into_inner() {
+            *self.throttle.lock().await = Some(reply.throttle());
+            outcome = Ok(Some(reply.answers));
+        }
+        let result = match outcome {
+            Ok(Some(mut answers)) => {
+                let results = batch.iter().map(|change| {
+                    let answer = answers.remove(change.topic.as_str()).unwrap_or_else(|| Err(BrokerError::left_out()));
+                    change_result(&change.action, answer, self.effect, cluster, target.address)
+                });
+                return results.collect();
+            }
+            Ok(None) => ChangeResult::NotValidated,
+            Err(ClientError { kind: kind @ ErrorKind::NoCommonVersion { .. }, .. }) => {
+                ChangeResult::Rejected(broker_error(error_code::UNSUPPORTED_VERSION, Some(&kind.to_string())))
+            }
+            Err(error) if submission.was_sent.load(Ordering::Relaxed) => ChangeResult::Unknown(Some(error)),
+            Err(error) => ChangeResult::NotSent(error),
+        };
+        vec![result; batch.len()]
+    }
+
+    /// Waits out a throttle that ends within the time of one step. A longer one is left to the retry loop, so that
+    /// no change rests on an old observation, and its reason is the error.
+    async fn wait_for_throttle(&self) -> Result<(), BrokerError> {
+        let Some(Throttle { until, reason }) = self.throttle.lock().await.clone() else { return Ok(()) };
+        let now = Instant::now();
+        if until <= now {
+            return Ok(());
+        }
+        let timeouts = self.client.timeouts();
+        let ends_too_late = timeouts.deadline.is_some_and(|deadline| until + MIN_TIME_AFTER_THROTTLE > deadline);
+        if ends_too_late || until > now + timeouts.request {
+            return Err(reason);
+        }
+        sleep_until(until).await;
+        Ok(())
+    }
 }
 
 type Answer = Result<TopicDefaults, BrokerError>;
 /// The broker's answer for each topic, by name.
 type Answers = HashMap<String, Answer>;
 
+struct Reply {
+    answers: Answers,
+    throttle_time_ms: i32,
+}
+
+impl Reply {
+    fn throttle(&self) -> Throttle {
+        let mut errors = self.answers.values().filter_map(|answer| answer.as_ref().err());
+        let reason = errors.find(|error| error.code == error_code::QUOTA_EXCEEDED).cloned().unwrap_or_else(|| {
+            let text = format!("the broker's quota allows no further change for {} ms", self.throttle_time_ms);
+            broker_error(error_code::QUOTA_EXCEEDED, Some(&text))
+        });
+        Throttle { until: Instant::now() + Duration::from_millis(self.throttle_time_ms.unsigned_abs().into()), reason }
+    }
+}
+
 /// One request with a batch of changes.
 struct Submission<'a> {
     batch: &'a [Change],
     effect: Effect,
     was_sent: AtomicBool,
+    /// A reply that came with a throttle. The broker then mutes the connection, so the exchange ends with an error,
+    /// which makes the pool open a new one for the next read.
+    throttled: OnceLock<Reply>,
 }
 
 impl Exchange for Submission<'_> {
@@ -108,14 +180,18 @@ impl Exchange for Submission<'_> {
             return Ok(None);
         }
         self.was_sent.store(true, Ordering::Relaxed);
-        let answers = match (first.action.kind(), self.effect) {
+        let reply = match (first.action.kind(), self.effect) {
             (ActionKind::Create, _) => self.create(connection).await?,
             (ActionKind::Grow, _) => self.grow(connection).await?,
             (ActionKind::Set, _) => self.set(connection).await?,
             (ActionKind::Delete, Effect::Real(token)) => self.delete(connection, token).await?,
             (ActionKind::Delete, Effect::ValidateOnly(_)) => return Ok(None),
         };
-        Ok(Some(answers))
+        if reply.throttle_time_ms > 0 {
+            self.throttled.get_or_init(|| reply);
+            return Err(ErrorKind::OutcomeUnknown(broker_error(error_code::QUOTA_EXCEEDED, None)));
+        }
+        Ok(Some(reply.answers))
     }
 }
 
@@ -127,35 +203,51 @@ impl Submission<'_> {
         }
     }
 
-    async fn create(&self, connection: &mut Connection) -> Result<Answers, ErrorKind> {
-        let request = CreateTopicsRequest::default()
-            .with_topics(self.batch.iter().filter_map(creatable).collect())
-            .with_timeout_ms(broker_timeout(connection));
+    async fn create(&self, connection: &mut Connection) -> Result<Reply, ErrorKind> {
+        const NEEDS_BOTH_COUNTS: &str = "this broker needs both counts, so state the topic's partitions and replicas";
+        let has_default_counts = connection.version::<CreateTopicsRequest>()? >= 4;
+        let mut answers = Answers::new();
+        let mut topics = Vec::new();
+        for topic in self.batch.iter().filter_map(creatable) {
+            if has_default_counts || (topic.num_partitions > 0 && topic.replication_factor > 0) {
+                topics.push(topic);
+            } else {
+                let error = broker_error(error_code::UNSUPPORTED_VERSION, Some(NEEDS_BOTH_COUNTS));
+                answers.insert(topic.name.to_string(), Err(error));
+            }
+        }
+        if topics.is_empty() {
+            return Ok(Reply { answers, throttle_time_ms: 0 });
+        }
+        let request = CreateTopicsRequest::default().with_topics(topics).with_timeout_ms(broker_timeout(connection));
         let reply = self.send(connection, request).await?;
-        let answers = reply.topics.iter().map(|topic| {
+        for topic in &reply.topics {
             let answer = answer(topic.error_code, &topic.error_message).map(|_| defaults(topic));
-            (topic.name.to_string(), answer)
-        });
-        Ok(answers.collect())
+            answers.insert(topic.name.to_string(), answer);
+        }
+        Ok(Reply { answers, throttle_time_ms: reply.throttle_time_ms })
     }
 
-    async fn grow(&self, connection: &mut Connection) -> Result<Answers, ErrorKind> {
+    async fn grow(&self, connection: &mut Connection) -> Result<Reply, ErrorKind> {
         let request = CreatePartitionsRequest::default()
             .with_topics(self.batch.iter().filter_map(growable).collect())
             .with_timeout_ms(broker_timeout(connection));
-        let results = self.send(connection, request).await?.results;
-        Ok(results.iter().map(|one| (one.name.to_string(), answer(one.error_code, &one.error_message))).collect())
+        let reply = self.send(connection, request).await?;
+        let answers =
+            reply.results.iter().map(|one| (one.name.to_string(), answer(one.error_code, &one.error_message)));
+        Ok(Reply { answers: answers.collect(), throttle_time_ms: reply.throttle_time_ms })
     }
 
     /// Uses IncrementalAlterConfigs, since the older AlterConfigs would drop every override that it does not name.
-    async fn set(&self, connection: &mut Connection) -> Result<Answers, ErrorKind> {
+    async fn set(&self, connection: &mut Connection) -> Result<Reply, ErrorKind> {
         let resources = self.batch.iter().filter_map(alterable).collect();
         let reply = self.send(connection, IncrementalAlterConfigsRequest::default().with_resources(resources)).await?;
         let results = reply.responses.iter();
-        Ok(results.map(|one| (one.resource_name.to_string(), answer(one.error_code, &one.error_message))).collect())
+        let answers = results.map(|one| (one.resource_name.to_string(), answer(one.error_code, &one.error_message)));
+        Ok(Reply { answers: answers.collect(), throttle_time_ms: reply.throttle_time_ms })
     }
 
-    async fn delete(&self, connection: &mut Connection, token: MayWrite) -> Result<Answers, ErrorKind> {
+    async fn delete(&self, connection: &mut Connection, token: MayWrite) -> Result<Reply, ErrorKind> {
         let deletions = self.batch.iter().filter(|change| change.action == Action::Delete);
         let request = DeleteTopicsRequest::default()
             .with_topic_names(deletions.map(|change| wire_text(change.topic.as_str()).into()).collect())
@@ -165,7 +257,7 @@ impl Submission<'_> {
             let name = topic.name.as_ref()?.to_string();
             Some((name, answer(topic.error_code, &topic.error_message)))
         });
-        Ok(answers.collect())
+        Ok(Reply { answers: answers.collect(), throttle_time_ms: reply.throttle_time_ms })
     }
 }
 
@@ -237,7 +329,13 @@ fn defaults(result: &CreatableTopicResult) -> TopicDefaults {
     }
 }
 
-fn change_result(action: &Action, answer: Answer, effect: Effect, address: &Address) -> ChangeResult {
+fn change_result(
+    action: &Action,
+    answer: Answer,
+    effect: Effect,
+    cluster: &Cluster,
+    address: &Address,
+) -> ChangeResult {
     let error = match (answer, effect) {
         (Ok(_), Effect::Real(_)) => return ChangeResult::Applied,
         (Ok(defaults), Effect::ValidateOnly(_)) => return ChangeResult::Accepted(defaults),
@@ -249,11 +347,17 @@ fn change_result(action: &Action, answer: Answer, effect: Effect, address: &Addr
             ChangeResult::Unknown(Some(ErrorKind::OutcomeUnknown(error).at(address)))
         }
         (ActionKind::Create, error_code::TOPIC_EXISTS)
-        | (ActionKind::Grow, error_code::INVALID_PARTITIONS)
         | (ActionKind::Delete, error_code::UNKNOWN_TOPIC | error_code::UNKNOWN_TOPIC_ID) => ChangeResult::AlreadyDone,
-        (_, error_code::TOO_FEW_BROKERS | error_code::REASSIGNING) => {
-            ChangeResult::Rejected(BrokerError { is_retriable: true, ..error })
+        (_, error_code::REASSIGNING) => ChangeResult::Rejected(BrokerError { is_retriable: true, ..error }),
+        _ if error.is_about_replica_count() => {
+            ChangeResult::Rejected(BrokerError { is_retriable: may_lack_brokers(action, cluster), ..error })
         }
         _ => ChangeResult::Rejected(error),
     }
+}
+
+/// Whether the action may need more brokers than are listed. A growth is sent only once there are enough.
+fn may_lack_brokers(action: &Action, cluster: &Cluster) -> bool {
+    let Action::Create(new) = action else { return false };
+    new.replicas.is_none_or(|replicas| replicas as usize > cluster.brokers.len())
 }

@@ -55,7 +55,7 @@ impl Kafka {
         Self { launcher, base: base.parse().unwrap(), id: id.to_owned(), bootstrap: bootstrap.to_owned() }
     }
 
-    /// `start 2 3`, `stop 3` or `kill 2`.
+    /// `start 2 3`, `stop 3`, `kill 2`, `freeze 2` or `thaw 2`.
     pub fn order(&self, order: &str) {
         let (child, answers) = &mut *self.launcher.lock().unwrap();
         writeln!(child.stdin.as_mut().unwrap(), "{order}").unwrap();

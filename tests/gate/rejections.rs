@@ -1,6 +1,7 @@
 //! Changes that a broker rejects or throttles. A proxy gives the answers of services that cannot be run here.
 
 use std::cell::Cell;
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -148,7 +149,11 @@ fn a_broker_with_no_default_counts_is_not_asked_for_them() {
         let ran = dev(proxy.first(), contract).finds(1, &["change-refused uncounted", "missing uncounted"]);
         ran.says("this broker needs both counts");
     }
-    assert_eq!(proxy.count(ApiKey::CreateTopics), 1);
+    // A creation that is slow to show is sent again, so the names are compared and not the number of requests.
+    let creations = proxy.requests().into_iter().filter(|request| request.key == ApiKey::CreateTopics);
+    let topics = creations.flat_map(|request| request.decoded::<CreateTopicsRequest>().topics);
+    let names: BTreeSet<_> = topics.map(|topic| topic.name.to_string()).collect();
+    assert_eq!(Vec::from_iter(names), ["counted"]);
     let listing = main_cluster().listing();
     assert!(listing.contains_key("counted") && !listing.contains_key("uncounted"));
 }

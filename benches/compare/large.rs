@@ -3,7 +3,7 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::fake_broker::FakeCluster;
 use crate::millis;
@@ -22,21 +22,21 @@ pub fn failure() {
         for output in ["text", "json", "github"] {
             println!("  {output:6} {:6} KiB at the peak", peak_memory(gate().env("PREFLIGHT_OUTPUT", output)));
         }
-        println!("  watch  {:6} KiB at the peak", peak_of_watch(gate(), || broker.connections()));
+        println!("  watch  {:6} KiB at the peak", peak_of_watch(gate()));
         let text = gate().stdout(Stdio::piped()).output().unwrap();
         assert_eq!(text.status.code(), Some(3));
         println!("  the text is {} bytes", text.stdout.len());
     }
 }
 
-/// In KiB, after five checks with a scrape after each. Every check connects to the bootstrap address once.
-fn peak_of_watch(mut gate: Command, connections: impl Fn() -> usize) -> u64 {
+/// In KiB, after five seconds of waiting for the contract to hold, with a scrape every second.
+fn peak_of_watch(mut gate: Command) -> u64 {
     let port = ClosedPort::shared();
-    let before = connections();
-    gate.arg("watch").env("PREFLIGHT_WATCH_INTERVAL", "100ms").env("PREFLIGHT_LISTEN", &port.address);
+    gate.arg("watch").env("PREFLIGHT_TIMEOUT", "forever").env("PREFLIGHT_LISTEN", &port.address);
     let mut child = gate.spawn().unwrap();
-    for checks in 1..=5 {
-        eventually("the next check begins", || connections() > before + checks);
+    eventually("it listens", || TcpStream::connect(&port.address).is_ok());
+    for _ in 0..5 {
+        std::thread::sleep(Duration::from_secs(1));
         let mut stream = TcpStream::connect(&port.address).unwrap();
         stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
         stream.read_to_end(&mut Vec::new()).unwrap();

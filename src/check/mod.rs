@@ -99,8 +99,9 @@ impl TopicChecker<'_> {
         let leaders_only_warn = self.rules.warn_only.contains(&WarnOnly::Code(Code::NoLeader));
         match state {
             TopicState::Present(description) => {
-                let mut unmet = requirements::unmet(topic, description, &self.observation.cluster);
-                unmet.extend(self.groups.inequality(topic, description));
+                // Counts come first, because the fixes are run in this order and a reassignment covers new partitions.
+                let mut unmet = Vec::from_iter(self.groups.inequality(topic, description));
+                unmet.extend(requirements::unmet(topic, description, &self.observation.cluster));
                 let mut problems: Vec<_> = unmet.into_iter().map(Problem::from).collect();
                 problems.extend(availability::problems(topic, description, self.observation));
                 problems

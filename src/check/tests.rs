@@ -173,3 +173,25 @@ fn a_short_in_sync_set_only_warns_for_a_topic_that_is_only_read() {
         assert_eq!(verdict, format!("{expected} no-failure-margin"));
     }
 }
+
+#[test]
+fn a_negative_amount_meets_no_upper_bound() {
+    use crate::contract::holds;
+    for key in ["delete.retention.ms", "segment.ms", "flush.ms", "vendor.lag.ms", "vendor.target.bytes"] {
+        for shown in ["-1", "-2"] {
+            let state = healthy(1, &[(key, shown)]);
+            let Configs::Read(configs) = &state.present().unwrap().configs else { panic!("no configs") };
+            let requirement =
+                |terms: String| contract(&format!("a {terms}")).topics[0].configs().next().unwrap().clone();
+            let between = requirement(format!("{key}>=5 {key}<=9"));
+            assert_eq!(holds(&between, configs), Some(false), "{key}");
+            assert_eq!(between.nearest_value(Some(shown)), "9", "{key}");
+            assert_eq!(holds(&requirement(format!("{key}<=9")), configs), Some(false), "{key}");
+            assert_eq!(holds(&requirement(format!("{key}>=5")), configs), Some(true), "{key}");
+            if key.starts_with("vendor") {
+                assert_eq!(holds(&requirement(format!("{key}=-1")), configs), Some(shown == "-1"));
+                assert_eq!(holds(&requirement(format!("{key}=-2")), configs), Some(shown == "-2"));
+            }
+        }
+    }
+}

@@ -61,25 +61,3 @@ fn a_file_has_comments_and_line_numbers() {
     assert_eq!(lines(&read("a # b\n# c\n  partitions=2#d", "", Medium::File).unwrap()), "a partitions=2");
     assert!(read("a\r\n\r\nb partitions=x", "", Medium::File).unwrap_err().starts_with("text:3: topic b: partitions"));
 }
-
-#[test]
-fn a_negative_amount_meets_no_upper_bound() {
-    use crate::check::tests::healthy;
-    use crate::model::Configs;
-    for key in ["delete.retention.ms", "segment.ms", "flush.ms", "vendor.lag.ms", "vendor.target.bytes"] {
-        for shown in ["-1", "-2"] {
-            let state = healthy(1, &[(key, shown)]);
-            let Configs::Read(configs) = &state.present().unwrap().configs else { panic!("no configs") };
-            let requirement = |terms: String| contract(&format!("a {terms}")).topics[0].requirements[0].clone();
-            let between = requirement(format!("{key}>=5 {key}<=9"));
-            assert_eq!(holds(&between, configs), Some(false), "{key}");
-            assert_eq!(between.nearest_value(Some(shown)), "9", "{key}");
-            assert_eq!(holds(&requirement(format!("{key}<=9")), configs), Some(false), "{key}");
-            assert_eq!(holds(&requirement(format!("{key}>=5")), configs), Some(true), "{key}");
-            if key.starts_with("vendor") {
-                assert_eq!(holds(&requirement(format!("{key}=-1")), configs), Some(shown == "-1"));
-                assert_eq!(holds(&requirement(format!("{key}=-2")), configs), Some(shown == "-2"));
-            }
-        }
-    }
-}

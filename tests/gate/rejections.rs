@@ -145,7 +145,7 @@ fn a_broker_with_no_default_counts_is_not_asked_for_them() {
             }
         })
     });
-    for contract in ["uncounted", "uncounted:2", "uncounted replicas=3; counted:1:3"] {
+    for contract in ["uncounted", "uncounted:2", "uncounted replicas=3; with-counts:1:3"] {
         let ran = dev(proxy.first(), contract).finds(1, &["change-refused uncounted", "missing uncounted"]);
         ran.says("this broker needs both counts");
     }
@@ -153,7 +153,7 @@ fn a_broker_with_no_default_counts_is_not_asked_for_them() {
     let creations = proxy.requests().into_iter().filter(|request| request.key == ApiKey::CreateTopics);
     let topics = creations.flat_map(|request| request.decoded::<CreateTopicsRequest>().topics);
     let names: BTreeSet<_> = topics.map(|topic| topic.name.to_string()).collect();
-    assert_eq!(Vec::from_iter(names), ["counted"]);
+    assert_eq!(Vec::from_iter(names), ["with-counts"]);
     let listing = main_cluster().listing();
-    assert!(listing.contains_key("counted") && !listing.contains_key("uncounted"));
+    assert!(listing.contains_key("with-counts") && !listing.contains_key("uncounted"));
 }

@@ -1,8 +1,6 @@
 //! What the reader of a YAML format works with: the document, the sink for its topics, and the errors.
 
-use std::path::Path;
-
-use super::pending::PatchFile;
+use super::pending::{FileName, PatchFile};
 use super::yaml::{AtLine, Field, Mapping, Node, Value, YamlError};
 use crate::contract::builder::{ContractBuilder, Target};
 use crate::contract::constraint::Operator;
@@ -132,7 +130,8 @@ impl<'s, 'm> Sink<'s, 'm> {
 
     /// Requires the patch at `path`, which is relative to this file, to be read and to hold no topic.
     pub fn add_patch_file(&mut self, path: &str, field: &'static str, line: usize) {
-        let path = Path::new(self.source.source()).with_file_name(path);
+        let (folder, _) = self.source.source().rsplit_once('/').unwrap_or_default();
+        let path = FileName::new(&format!("{folder}/{path}"));
         self.builder.pending.patch_files.push(PatchFile { path, field, location: self.source.at_line(line) });
     }
 

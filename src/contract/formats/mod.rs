@@ -65,7 +65,7 @@ impl ContractBuilder<'_> {
             let earlier_mentions = self.mentions();
             walker::walk(&stripped, source, READERS, self);
             if self.mentions() == earlier_mentions {
-                self.pending.files_without_topics.insert(source.source().into());
+                self.pending.files_without_topics.insert(pending::FileName::new(source.source()));
             }
         } else if stripped.starts_with("```") || stripped.starts_with("//") {
             self.errors.add(&source.at_line(1), FormatError::ForeignMarkup);

@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::mem;
-use std::path::PathBuf;
 
 use super::document::DocumentError;
 use super::{READERS, walker};
@@ -21,12 +20,22 @@ pub struct Pending {
     is_in_copy: bool,
     texts_with_aliases: usize,
     pub(super) patch_files: Vec<PatchFile>,
-    pub(super) files_without_topics: HashSet<PathBuf>,
+    pub(super) files_without_topics: HashSet<FileName>,
+}
+
+/// A path in a form that can be compared: `./a/b` and `a//b` are the same. It is never opened.
+#[derive(Eq, Hash, PartialEq)]
+pub(super) struct FileName(Vec<String>);
+
+impl FileName {
+    pub fn new(path: &str) -> Self {
+        Self(path.split('/').filter(|part| !["", "."].contains(part)).map(str::to_owned).collect())
+    }
 }
 
 /// A file that a kustomization uses as a patch with no target.
 pub(super) struct PatchFile {
-    pub path: PathBuf,
+    pub path: FileName,
     /// The kustomization's field that names it.
     pub field: &'static str,
     pub location: Location,

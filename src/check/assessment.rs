@@ -21,6 +21,13 @@ impl Assessment {
         Self { findings: errors.into_iter().map(Finding::from).collect(), ..Self::default() }
     }
 
+    /// Whether anything at all answered at a broker's address.
+    pub fn shows_contact(&self) -> bool {
+        let is_no_contact =
+            |finding: &Finding| finding.problem.client_error().is_some_and(|error| error.kind.is_no_contact());
+        self.observation.is_some() || !self.findings.iter().all(is_no_contact)
+    }
+
     pub fn cluster(&self) -> Option<&Cluster> {
         self.observation.as_ref().map(|observation| &observation.cluster)
     }

@@ -41,6 +41,9 @@ impl<'a> CopartitionGroups<'a> {
             if topic.is_optional() && labels_of_required.contains(label) {
                 continue;
             }
+            if topic.is_created_by_application() && observation.description(&topic.name).is_none() {
+                continue;
+            }
             let group = groups.entry(label).or_default();
             if let Some(own) = topic.partition_counts() {
                 group.stated = Some(group.stated.map_or(own, |others| own.and(others)));

@@ -3,6 +3,7 @@
 mod assessment;
 mod availability;
 mod brokers;
+mod coordinators;
 mod copartition;
 mod finding;
 mod notes;
@@ -10,18 +11,20 @@ mod requirements;
 #[cfg(test)]
 pub mod tests;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use assessment::Assessment;
 use copartition::CopartitionGroups;
 pub use finding::{
-    AvailabilityProblem, Brokers, ChangeProblem, ClusterProblem, Code, Finding, FindingId, Growth, MinIsr, Origin,
-    Partitions, Problem, RequirementProblem, Severity, Strictness, WhyUnverifiable,
+    AvailabilityProblem, Brokers, ChangeProblem, ClusterProblem, Code, CoordinatorCause, CoordinatorProblem, Finding,
+    FindingId, Growth, MinIsr, Origin, Partitions, Problem, RequirementProblem, Severity, Strictness, WhyUnverifiable,
 };
 pub use notes::notes;
 
 use crate::contract::{Contract, IntRange, Key, Topic};
-use crate::model::{Cluster, NewTopic, Observation, Partition, TopicDescription, TopicState};
+use crate::model::{
+    Cluster, NewTopic, Observation, Operation, Partition, Resource, TopicDescription, TopicName, TopicState,
+};
 
 /// What is asked of the cluster besides the contract.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +32,8 @@ pub struct Rules {
     pub cluster_id: Option<String>,
     pub min_brokers: usize,
     pub dials_leaders: bool,
+    /// Whether a group or transactional id must have a coordinator already. Only `dev` can bring one about.
+    pub awaits_coordinators: bool,
     pub warn_only: Vec<WarnOnly>,
 }
 
@@ -37,6 +42,8 @@ pub struct Rules {
 pub enum WarnOnly {
     Key(Key),
     Code(Code),
+    /// Kafka is away: no broker answered at any time before the deadline.
+    Unreachable,
 }
 
 impl Rules {
@@ -44,7 +51,17 @@ impl Rules {
         self.warn_only.iter().any(|item| match item {
             WarnOnly::Key(key) => problem.key().as_ref() == Some(key),
             WarnOnly::Code(code) => problem.code() == *code,
+            WarnOnly::Unreachable => false,
         })
+    }
+
+    /// Takes the findings of a run in which no broker ever answered, and makes them warnings if that is allowed.
+    pub fn excuse_absence(&self, findings: &mut [Finding]) {
+        if self.warn_only.contains(&WarnOnly::Unreachable) {
+            for finding in findings {
+                finding.severity = Severity::Warning;
+            }
+        }
     }
 }
 
@@ -62,21 +79,57 @@ pub fn disqualify(rules: &Rules, cluster: &Cluster) -> Option<Finding> {
     None
 }
 
-/// Every finding: those about the cluster first, then each topic's in the contract's order.
+/// Every finding: those about the cluster, then each topic's in the contract's order, then those of groups and ids.
 pub fn check(contract: &Contract, rules: &Rules, observation: &Observation) -> Vec<Finding> {
     let mut findings = Vec::new();
     let listed = observation.cluster.brokers.len();
     if listed < rules.min_brokers {
         findings.push(ClusterProblem::TooFewBrokers { needed: rules.min_brokers, listed }.into());
     }
-    if let Some(replicas) = observation.unmet_offsets_replicas {
-        findings.push(ClusterProblem::OffsetsTopic { replicas, brokers: listed }.into());
-    }
-    let checker = TopicChecker { contract, rules, observation, groups: CopartitionGroups::new(contract, observation) };
-    for topic in &contract.topics {
+    findings.extend(coordinators::offsets_topic_warning(rules, observation));
+
+    let with_matches = contract.with_matches(&observation.topics);
+    let groups = CopartitionGroups::new(&with_matches, observation);
+    let checker = TopicChecker { contract, rules, observation, groups };
+    for topic in &with_matches.topics {
         findings.extend(checker.problems(topic).into_iter().map(|problem| checker.finding(topic, problem)));
     }
+    for required in &contract.patterns {
+        if required.matches(&observation.topics).is_empty() {
+            let finding = checker.finding(&required.template, RequirementProblem::NoMatch.into());
+            findings.push(Finding { resource: Resource::Pattern(required.pattern.text().clone()), ..finding });
+        }
+    }
+    if !contract.patterns.is_empty() {
+        findings = without_repeats(findings);
+    }
+    findings.extend(coordinators::findings(contract, rules, observation));
     findings
+}
+
+/// A topic that matches several patterns, or is named too, is checked several times. Each problem is kept once,
+/// with the gravest severity that it got.
+fn without_repeats(findings: Vec<Finding>) -> Vec<Finding> {
+    let mut kept = Vec::<Finding>::new();
+    let mut indexes = HashMap::new();
+    for finding in findings {
+        let index = *indexes.entry((finding.resource.clone(), finding.problem.to_string())).or_insert(kept.len());
+        match kept.get_mut(index) {
+            Some(first) => first.severity = first.severity.min(finding.severity),
+            None => kept.push(finding),
+        }
+    }
+    kept
+}
+
+/// The absent topics that the application is to create, and on which nothing shows that it may.
+pub fn unproven_creations<'a>(contract: &'a Contract, observation: &Observation) -> Vec<&'a TopicName> {
+    let is_unproven = |topic: &&Topic| match observation.topics.get(&topic.name) {
+        Some(TopicState::Missing(operations)) => requirements::may_create(*operations, observation).is_none(),
+        _ => false,
+    };
+    let created = contract.topics.iter().filter(|topic| topic.is_created_by_application());
+    created.filter(is_unproven).map(|topic| &topic.name).collect()
 }
 
 struct TopicChecker<'a> {
@@ -108,10 +161,15 @@ impl TopicChecker<'_> {
             }
             TopicState::Pending => Vec::new(),
             TopicState::Missing(operations) => {
-                let mut problems = vec![RequirementProblem::Missing { wanted: self.new_topic(topic), similar: None }];
+                let mut problems = Vec::new();
+                if !topic.is_created_by_application() {
+                    problems.push(RequirementProblem::Missing { wanted: self.new_topic(topic), similar: None });
+                } else if requirements::may_create(*operations, self.observation) == Some(false) {
+                    problems.push(RequirementProblem::Denied { operation: Operation::Create, key: Some(Key::Access) });
+                }
                 // Reported now, so that creating the topic does not only uncover the next failure.
-                if let Some(operations) = operations {
-                    problems.extend(requirements::denials(topic, *operations));
+                if operations.is_some() || topic.is_created_by_application() {
+                    problems.extend(requirements::access(topic, *operations));
                 }
                 problems.into_iter().map(Problem::from).collect()
             }
@@ -132,7 +190,11 @@ impl TopicChecker<'_> {
         let requirement = finding.problem.key().and_then(|key| topic.requirement(&key));
         let location = requirement.map_or(&topic.location, |requirement| &requirement.location).clone();
         let is_stated_there = requirement.is_some() || finding.code() == Code::Missing;
-        finding.origin = Some(Origin { location, is_in_message: is_stated_there && self.contract.has_several_sources });
+        finding.origin = Some(Origin {
+            location,
+            is_in_message: is_stated_there && self.contract.has_several_sources,
+            is_pattern: topic.pattern.is_some(),
+        });
         finding
     }
 

@@ -2,14 +2,14 @@
 
 use super::Rules;
 use crate::contract::Contract;
-use crate::model::Observation;
+use crate::model::{CoordinatorState, CoordinatorType, Observation};
 use crate::text::listed;
 
 pub fn notes(contract: &Contract, rules: &Rules, observation: &Observation) -> Vec<String> {
     let mut notes = Vec::new();
     if !rules.dials_leaders {
         notes.push(
-            "PREFLIGHT_DIAL_LEADERS=false: no leader or follower was dialled, so only metadata says that they are up"
+            "PREFLIGHT_DIAL_LEADERS=false: no leader or follower was dialled, nor any coordinator, so only metadata says that they are up"
                 .to_owned(),
         );
     }
@@ -40,6 +40,61 @@ pub fn notes(contract: &Contract, rules: &Rules, observation: &Observation) -> V
         notes.push(format!(
             "the broker lists no replicas for {}, so the in-sync sets were not checked",
             listed(&without_replicas)
+        ));
+    }
+    if !contract.patterns.is_empty() {
+        notes.push("a pattern matches only topics that this principal may describe, as a subscription does".to_owned());
+    }
+    for kind in CoordinatorType::ALL {
+        notes.extend(coordinator_notes(kind, rules, observation));
+    }
+    notes
+}
+
+fn coordinator_notes(kind: CoordinatorType, rules: &Rules, observation: &Observation) -> Vec<String> {
+    let mut permitted = Vec::new();
+    let mut not_found = Vec::new();
+    for (key, state) in observation.coordinators.iter().filter(|(key, _)| key.kind == kind) {
+        match state {
+            CoordinatorState::Found { .. } => permitted.push(&key.id),
+            CoordinatorState::NotFound { .. } => {
+                permitted.push(&key.id);
+                not_found.push(&key.id);
+            }
+            CoordinatorState::Denied | CoordinatorState::NotOffered | CoordinatorState::Failed(_) => {}
+        }
+    }
+    let mut notes = Vec::new();
+    if !not_found.is_empty() {
+        let topic = kind.internal_topic();
+        let internal = observation.internal_topics.get(&kind);
+        let why = match internal {
+            _ if !rules.dials_leaders => "only the bootstrap broker was asked".to_owned(),
+            Some(internal) if internal.is_certainly_missing() => {
+                format!("{topic} does not exist until a client first needs it")
+            }
+            Some(internal) if internal.state.present().is_some() => {
+                format!("no broker takes its partition of {topic} as its own")
+            }
+            _ => format!(
+                "either {topic} does not exist yet, or a partition of it has no leader (Describe on that topic tells which)"
+            ),
+        };
+        let (noun, unchecked) = match kind {
+            CoordinatorType::Group => ("group", ", so only Describe on it was checked, and not Read"),
+            CoordinatorType::Transaction => ("transactional id", ""),
+        };
+        notes.push(format!("no coordinator answered for {noun} {}{unchecked}: {why}", listed(&not_found)));
+        if internal.is_none_or(|internal| internal.state.present().is_none() && internal.replicas.is_none()) {
+            notes.push(format!(
+                "whether {topic} can be created was not checked: that needs DescribeConfigs on the cluster"
+            ));
+        }
+    }
+    if kind == CoordinatorType::Transaction && !permitted.is_empty() {
+        notes.push(format!(
+            "no read can prove Write on transactional id {}; only Describe was checked",
+            listed(&permitted)
         ));
     }
     notes

@@ -2,7 +2,7 @@
 
 use super::{RequirementProblem, WhyUnverifiable, group_partitions};
 use crate::contract::{self, IntRange, Key, MIN_ISR, Requirement, Topic};
-use crate::model::{AuthorizedOperations, Cluster, Configs, Operation, Partition, TopicDescription};
+use crate::model::{AuthorizedOperations, Cluster, Configs, Observation, Operation, Partition, TopicDescription};
 
 pub fn unmet(topic: &Topic, description: &TopicDescription, cluster: &Cluster) -> Vec<RequirementProblem> {
     let mut problems = Vec::new();
@@ -20,7 +20,7 @@ pub fn unmet(topic: &Topic, description: &TopicDescription, cluster: &Cluster) -
     if let Some(expected) = topic.range(&Key::Replicas) {
         problems.extend(replicas(expected, description, cluster));
     }
-    problems.extend(access(topic, description));
+    problems.extend(access(topic, description.operations));
     for requirement in topic.configs() {
         if requirement.key != MIN_ISR || !meets_uncapped_min_isr(topic, description) {
             problems.extend(config(requirement, description));
@@ -70,23 +70,30 @@ fn replicas(
     })
 }
 
-fn access(topic: &Topic, description: &TopicDescription) -> Vec<RequirementProblem> {
-    if topic.requirement(&Key::Access).is_none() {
-        return Vec::new();
+/// Checks the operations that the application needs on the topic against those that the broker shows.
+pub fn access(topic: &Topic, shown: Option<AuthorizedOperations>) -> Vec<RequirementProblem> {
+    let needed = topic.access();
+    match shown {
+        Some(shown) => {
+            let lacking = needed.into_iter().filter(|operation| !shown.allows(*operation));
+            lacking.map(|operation| RequirementProblem::Denied { operation, key: Some(Key::Access) }).collect()
+        }
+        None if needed.is_empty() => Vec::new(),
+        None => {
+            vec![RequirementProblem::Unverifiable { key: Some(Key::Access), why: WhyUnverifiable::OperationsNotShown }]
+        }
     }
-    let Some(operations) = description.operations else {
-        return vec![RequirementProblem::Unverifiable {
-            key: Some(Key::Access),
-            why: WhyUnverifiable::OperationsNotShown,
-        }];
-    };
-    denials(topic, operations)
 }
 
-/// The operations that the application needs on the topic, and that this principal lacks.
-pub fn denials(topic: &Topic, operations: AuthorizedOperations) -> Vec<RequirementProblem> {
-    let lacking = topic.access().into_iter().filter(|operation| !operations.allows(*operation));
-    lacking.map(|operation| RequirementProblem::Denied { operation, key: Some(Key::Access) }).collect()
+/// Whether this principal may create a topic on which it has these operations. `None` when that is unproven.
+///
+/// Create on the cluster is enough, and does not show on the topic.
+pub fn may_create(on_topic: Option<AuthorizedOperations>, observation: &Observation) -> Option<bool> {
+    let shown = [on_topic, observation.cluster_operations];
+    if shown.iter().flatten().any(|operations| operations.allows(Operation::Create)) {
+        return Some(true);
+    }
+    shown.iter().all(Option::is_some).then_some(false)
 }
 
 fn config(requirement: &Requirement, description: &TopicDescription) -> Option<RequirementProblem> {

@@ -26,7 +26,7 @@ const MAX_REQUEST_SIZE: usize = 16 << 10;
 
 #[derive(Clone, Default)]
 pub struct Pages {
-    pub has_held: bool,
+    pub has_started: bool,
     pub is_ready: bool,
     pub report: Bytes,
     pub metrics: Bytes,
@@ -108,7 +108,7 @@ fn answer(method: &Method, path: &str, pages: &Pages) -> Response<Full<Bytes>> {
     let (status, content_type, body) = match path {
         _ if ![Method::GET, Method::HEAD].contains(method) => (StatusCode::METHOD_NOT_ALLOWED, TEXT, Bytes::new()),
         "/live" => health(true),
-        "/startup" => health(pages.has_held),
+        "/startup" => health(pages.has_started),
         "/ready" => health(pages.is_ready),
         "/report" => (StatusCode::OK, "application/json", pages.report.clone()),
         "/metrics" => (StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", pages.metrics.clone()),

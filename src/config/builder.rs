@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-use super::client::{Need, variable_of};
+use super::client::variable_of;
 use super::{Environment, Settings};
 use crate::gate::Gate;
 use crate::model::{InputErrors, Mode};
@@ -101,7 +101,7 @@ impl fmt::Debug for GateBuilder {
 }
 
 fn build(environment: Environment) -> Result<Gate, ConfigError> {
-    Settings::read(environment, Instant::now(), InputErrors::default()).gate(Need::Address).map_err(ConfigError)
+    Settings::read(environment, Instant::now(), InputErrors::default()).gate().map_err(ConfigError)
 }
 
 /// What is wrong with a gate's settings, with one error on each line. It never holds a secret.

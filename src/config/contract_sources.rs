@@ -71,7 +71,7 @@ pub fn read(variables: &Variables, environment: &Environment, files: Files) -> R
     }
     let mut contract = builder.finish();
     contract.notes.extend(notes);
-    if contract.topics.is_empty() && errors.is_empty() {
+    if contract.is_empty() && errors.is_empty() {
         // An empty variable is most often a template that rendered nothing, so it never means "no contract".
         if let Some(set) = [topics_file, topics].into_iter().find(|variable| variable.exact.is_some()) {
             errors.add(&set.location, NoContract::Empty);

@@ -12,7 +12,7 @@ use super::client::{self, Need};
 use super::variables::Variables;
 use super::{Environment, Listen, contract_sources, scalar, variable_values};
 use crate::check::{Rules, Strictness};
-use crate::contract::Contract;
+use crate::contract::{Contract, Key};
 use crate::gate::{Gate, Options, RetryPolicy};
 use crate::kafka::ClientConfig;
 use crate::model::{InputErrors, Location, Mode};
@@ -33,6 +33,8 @@ pub struct Settings {
     rules: Rules,
     watch: WatchSettings,
     replica_cap: Option<usize>,
+    at_least: Vec<Key>,
+    enforces: bool,
     variables: Variables,
     environment: Arc<Environment>,
     errors: InputErrors,
@@ -57,7 +59,7 @@ impl Settings {
         let variables = Variables::read(&environment, &mut errors);
         let mode = variables.mode.try_read(&mut errors, variable_values::mode);
         let retry = retry_policy(&variables, &mut errors);
-        let rules = rules(&variables, &mut errors);
+        let rules = rules(&variables, mode, &mut errors);
         let output = OutputSettings {
             format: variables.output.read(&mut errors, |text| scalar::word(text, &Format::NAMES)),
             log: variables.log.try_read(&mut errors, variable_values::log_level).unwrap_or(LevelFilter::INFO),
@@ -69,9 +71,24 @@ impl Settings {
             interval: variables.watch_interval.read(&mut errors, scalar::positive_duration),
         };
         let replica_cap = variables.dev_max_replicas.try_read(&mut errors, scalar::count);
+        let at_least = variables.at_least.read(&mut errors, variable_values::at_least);
+        let enforces = variables.enforce.read(&mut errors, scalar::flag);
         let timeouts = retry.timeouts(started);
         let environment = Arc::new(environment);
-        Self { mode, output, timeouts, retry, rules, watch, replica_cap, variables, environment, errors }
+        Self {
+            mode,
+            output,
+            timeouts,
+            retry,
+            rules,
+            watch,
+            replica_cap,
+            at_least,
+            enforces,
+            variables,
+            environment,
+            errors,
+        }
     }
 
     /// Adds an error that only the command can see, such as a mode that does not go with it.
@@ -79,26 +96,41 @@ impl Settings {
         self.errors.add(location, message);
     }
 
-    /// A gate for the contract in the variables and files.
-    pub fn gate(&self, need: Need) -> Result<Gate, InputErrors> {
-        let mut contract = contract_sources::read(&self.variables, &self.environment, self.files());
-        if let (Ok(contract), Some(cap)) = (&mut contract, self.replica_cap)
+    /// A gate that checks the contract in the variables and files.
+    pub fn gate(&self) -> Result<Gate, InputErrors> {
+        self.build(self.contract(), Need::Address, self.enforces)
+    }
+
+    /// A gate that is only to be shown, and so needs no address.
+    pub fn gate_to_validate(&self) -> Result<Gate, InputErrors> {
+        self.build(self.contract(), Need::NoAddress, true)
+    }
+
+    /// A gate for another command than a check, on the topics that its command line names.
+    pub fn gate_for(&self, contract: Result<Contract, InputErrors>) -> Result<Gate, InputErrors> {
+        self.build(contract, Need::Address, true)
+    }
+
+    fn contract(&self) -> Result<Contract, InputErrors> {
+        let mut contract = contract_sources::read(&self.variables, &self.environment, self.files())?;
+        contract.make_lower_bounds(&self.at_least);
+        if let Some(cap) = self.replica_cap
             && self.mode != Some(Mode::Prod)
         {
             contract.cap_replicas(cap);
         }
-        self.gate_for(contract, need)
+        Ok(contract)
     }
 
-    /// A gate for a contract from elsewhere, such as the names on a command line.
-    pub fn gate_for(&self, contract: Result<Contract, InputErrors>, need: Need) -> Result<Gate, InputErrors> {
+    fn build(&self, contract: Result<Contract, InputErrors>, need: Need, enforces: bool) -> Result<Gate, InputErrors> {
         let mut errors = self.errors();
         let contract = errors.take_all(contract);
         let client_config = errors.take_all(client::read(&self.environment, self.files(), need));
         let (Some(mode), Some(contract), Some(client_config)) = (self.mode, contract, client_config) else {
             return Err(errors);
         };
-        let options = Options { mode, retry: self.retry, rules: self.rules.clone() };
+        let retry = if enforces { self.retry } else { self.retry.for_report_only() };
+        let options = Options { mode, retry, rules: self.rules.clone(), enforces };
         errors.into_result(Gate::new(options, contract, client_config))
     }
 
@@ -136,7 +168,7 @@ fn retry_policy(variables: &Variables, errors: &mut InputErrors) -> RetryPolicy 
     }
 }
 
-fn rules(variables: &Variables, errors: &mut InputErrors) -> Rules {
+fn rules(variables: &Variables, mode: Option<Mode>, errors: &mut InputErrors) -> Rules {
     let cluster_id = &variables.cluster_id;
     if cluster_id.exact.is_some() && cluster_id.given().is_none() {
         errors.add(&cluster_id.location, "is empty, so it would protect nothing; give the id or unset the variable");
@@ -146,6 +178,7 @@ fn rules(variables: &Variables, errors: &mut InputErrors) -> Rules {
         cluster_id: cluster_id.try_read(errors, |id| Ok::<_, Infallible>(id.to_owned())),
         min_brokers: variables.min_brokers.read(errors, scalar::count),
         dials_leaders: variables.dial_leaders.read(errors, scalar::flag),
+        awaits_coordinators: mode == Some(Mode::Dev),
         warn_only: variables.warn_only.read(errors, warn_only),
     }
 }

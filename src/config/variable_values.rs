@@ -35,13 +35,19 @@ pub enum WarnOnlyError {
     Optional(String),
     #[error("`missing` is an unknown key here. {USE_OPTIONAL}")]
     Missing,
-    #[error("{0}. The codes no-leader, leader-unreachable and below-min-isr are allowed too")]
+    #[error(
+        "{0}. The codes no-leader, leader-unreachable, below-min-isr, coordinator-unavailable and unreachable are allowed too"
+    )]
     Unknown(Box<dyn std::error::Error>),
 }
 
 #[derive(Debug, thiserror::Error)]
 #[error("{} is not a port, with or without an IP address: :9466, 127.0.0.1:9466, [::1]:9466", cited(.0))]
 pub struct ListenError(String);
+
+#[derive(Debug, thiserror::Error)]
+#[error("{} is not a count; write `partitions`, `replicas` or `partitions,replicas`", cited(.0))]
+pub struct AtLeastError(String);
 
 pub fn mode(text: &str) -> Result<Mode, ModeError> {
     if text.eq_ignore_ascii_case("ci") {
@@ -65,9 +71,12 @@ pub fn timeout(text: &str) -> Result<Timeout, TimeoutError> {
 }
 
 pub fn warn_only(text: &str) -> Result<WarnOnly, WarnOnlyError> {
-    let codes = [Code::NoLeader, Code::LeaderUnreachable, Code::BelowMinIsr].map(|code| (code.name(), code));
-    if let Ok(code) = scalar::choice(text, &codes) {
+    let codes = [Code::NoLeader, Code::LeaderUnreachable, Code::BelowMinIsr, Code::CoordinatorUnavailable];
+    if let Ok(code) = scalar::choice(text, &codes.map(|code| (code.name(), code))) {
         return Ok(WarnOnly::Code(code));
+    }
+    if text.eq_ignore_ascii_case(Code::Unreachable.name()) {
+        return Ok(WarnOnly::Unreachable);
     }
     match Key::parse(text) {
         Ok(Key::Optional) => Err(WarnOnlyError::Optional(text.to_owned())),
@@ -75,6 +84,20 @@ pub fn warn_only(text: &str) -> Result<WarnOnly, WarnOnlyError> {
         Err(_) if text.eq_ignore_ascii_case("missing") => Err(WarnOnlyError::Missing),
         Err(error) => Err(WarnOnlyError::Unknown(error.into())),
     }
+}
+
+pub fn at_least(text: &str) -> Result<Vec<Key>, AtLeastError> {
+    let mut keys = Vec::new();
+    for item in scalar::items(text) {
+        match Key::known(item) {
+            Some(key @ (Key::Partitions | Key::Replicas)) => keys.push(key),
+            None if item.eq_ignore_ascii_case("both") => keys.extend([Key::Partitions, Key::Replicas]),
+            _ => return Err(AtLeastError(item.to_owned())),
+        }
+    }
+    keys.sort();
+    keys.dedup();
+    Ok(keys)
 }
 
 pub fn listen(text: &str) -> Result<Listen, ListenError> {

@@ -4,10 +4,12 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
+use super::access::ImpliedAccess;
 use super::compare::intersect;
 use super::constraint::Operator;
 use super::formats::pending::Pending;
 use super::key::KeyError;
+use super::pattern::{MAX_PATTERNS, PatternError, RequiredPattern, TopicPattern};
 use super::value::{self, ValueError};
 use super::{Constraint, Contract, IntRange, Key, MIN_ISR, Requirement, Topic};
 use crate::model::{InputErrors, Location, TopicName, collision_form};
@@ -54,7 +56,7 @@ enum RequirementError {
 impl RequirementError {
     /// Records the error under the name of its topic.
     fn report(self, topic: &Topic, location: &Location, errors: &mut InputErrors) {
-        errors.add(location, format_args!("topic {}: {self}", topic.name));
+        errors.add(location, format_args!("topic {}: {self}", topic.pattern.as_deref().unwrap_or(topic.name.as_str())));
     }
 }
 
@@ -62,6 +64,7 @@ impl RequirementError {
 pub struct ContractBuilder<'m> {
     pub errors: &'m mut InputErrors,
     topics: Vec<Topic>,
+    patterns: Vec<RequiredPattern>,
     /// Indexes into `topics`.
     by_collision_form: HashMap<String, usize>,
     defaults: Vec<Requirement>,
@@ -84,6 +87,8 @@ struct Unmanaged {
 pub(super) enum Target {
     /// The topic at this index.
     Topic(usize),
+    /// The pattern at this index.
+    Pattern(usize),
     /// The unmanaged resource at this index.
     Unmanaged(usize),
     Defaults,
@@ -96,6 +101,7 @@ impl<'m> ContractBuilder<'m> {
         Self {
             errors,
             topics: Vec::new(),
+            patterns: Vec::new(),
             by_collision_form: HashMap::new(),
             defaults: Vec::new(),
             unmanaged: Vec::new(),
@@ -166,6 +172,26 @@ impl<'m> ContractBuilder<'m> {
         Some(format!("a managed resource stands in place of the unmanaged one for {}", listed(&replaced)))
     }
 
+    /// Adds a pattern, or finds the same one. An error is recorded at `location`.
+    pub(super) fn add_pattern(
+        &mut self,
+        pattern: Result<TopicPattern, impl fmt::Display>,
+        location: &Location,
+    ) -> Target {
+        self.mentions += 1;
+        let Some(pattern) = self.errors.take(location, pattern) else { return Target::Rejected };
+        if let Some(index) = self.patterns.iter().position(|other| other.pattern.text() == pattern.text()) {
+            return Target::Pattern(index);
+        }
+        if self.patterns.len() == MAX_PATTERNS {
+            self.is_past_limit = true;
+            self.errors.add(location, PatternError::TooMany);
+            return Target::Rejected;
+        }
+        self.patterns.push(RequiredPattern::new(pattern, location.clone()));
+        Target::Pattern(self.patterns.len() - 1)
+    }
+
     fn find_or_insert(&mut self, name: TopicName, location: &Location) -> Result<usize, TopicError> {
         match self.by_collision_form.entry(collision_form(name.as_str())) {
             Entry::Occupied(entry) => {
@@ -206,6 +232,7 @@ impl<'m> ContractBuilder<'m> {
         let added = match target {
             Target::Topic(index) => add_to(&mut self.topics[index].requirements),
             Target::Unmanaged(index) => add_to(&mut self.unmanaged[index].requirements),
+            Target::Pattern(index) => add_to(&mut self.patterns[index].template.requirements),
             Target::Defaults => add_to(&mut self.defaults),
             Target::Rejected => add_to(&mut Vec::new()),
         };
@@ -213,6 +240,7 @@ impl<'m> ContractBuilder<'m> {
         match target {
             Target::Topic(index) => error.report(&self.topics[index], location, self.errors),
             Target::Unmanaged(index) => error.report(&self.topics[self.unmanaged[index].topic], location, self.errors),
+            Target::Pattern(index) => error.report(&self.patterns[index].template, location, self.errors),
             Target::Defaults | Target::Rejected => self.errors.add(location, error),
         }
     }
@@ -229,13 +257,17 @@ impl<'m> ContractBuilder<'m> {
         let notes = self.merge_unmanaged().into_iter().collect();
         self.reject_pending();
         let has_several_sources = has_several_sources(&self.topics);
-        for topic in &mut self.topics {
+        for topic in self.topics.iter_mut().chain(self.patterns.iter_mut().map(|pattern| &mut pattern.template)) {
+            topic.implied_access = ImpliedAccess::of(topic);
             apply_defaults(topic, &self.defaults);
             reject_above(topic, MIN_ISR, Key::Replicas, self.errors);
             reject_above(topic, Key::Consumers, Key::Partitions, self.errors);
         }
-        reject_impossible_copartitions(&self.topics, self.errors);
-        Contract { topics: self.topics, has_several_sources, replica_cap: None, notes }
+        reject_impossible_copartitions(
+            self.topics.iter().chain(self.patterns.iter().map(|pattern| &pattern.template)),
+            self.errors,
+        );
+        Contract { topics: self.topics, patterns: self.patterns, has_several_sources, replica_cap: None, notes }
     }
 }
 
@@ -307,7 +339,7 @@ fn reject_above(topic: &Topic, key: Key, limiting_key: Key, errors: &mut InputEr
     }
 }
 
-fn reject_impossible_copartitions(topics: &[Topic], errors: &mut InputErrors) {
+fn reject_impossible_copartitions<'a>(topics: impl Iterator<Item = &'a Topic>, errors: &mut InputErrors) {
     let mut groups = BTreeMap::<_, Vec<&Topic>>::new();
     for topic in topics {
         if let Some(label) = topic.copartition() {
@@ -317,7 +349,7 @@ fn reject_impossible_copartitions(topics: &[Topic], errors: &mut InputErrors) {
     for (label, members) in groups {
         let first = members[0];
         let counts = members.iter().filter_map(|topic| topic.partition_counts()).reduce(IntRange::and);
-        if members.len() == 1 {
+        if members.len() == 1 && first.pattern.is_none() {
             RequirementError::LoneCopartition(label.to_owned()).report(first, &first.location, errors);
         } else if counts.is_some_and(IntRange::is_empty) {
             RequirementError::UnequalCopartition(label.to_owned()).report(first, &first.location, errors);

@@ -11,12 +11,12 @@ use crate::model::{Config, ValueType};
 
 /// The constraint that meets both `first` and `second`. `None` if no value would do.
 ///
-/// Two keys state needs, which add up: the larger `consumers` wins, and `access` takes every operation.
+/// Some keys state needs, which add up: the larger `consumers` wins, and `access` takes every operation.
 pub fn intersect(key: &Key, first: &Constraint, second: &Constraint) -> Option<Constraint> {
     use Constraint::{Real, Set, Text, Whole};
     let joint = match (first, second) {
         (Whole(a), Whole(b)) if *key == Key::Consumers => Whole(IntRange::exactly(a.min.max(b.min))),
-        (Set(a), Set(b)) if *key == Key::Access => Set(a | b),
+        (Set(a), Set(b)) if key.adds_up() => Set(a | b),
         (Whole(a), Whole(b)) => Whole(a.and(*b)),
         (Real { min, max }, Real { min: low, max: high }) => Real { min: min.max(*low), max: max.min(*high) },
         (Whole(range), real @ Real { .. }) | (real @ Real { .. }, Whole(range)) => {

@@ -18,6 +18,8 @@ pub enum Key {
     Consumers,
     Copartition,
     Access,
+    GroupId,
+    TransactionalId,
     Optional,
     /// A topic config, Apache Kafka's or a vendor's.
     Config(Cow<'static, str>),
@@ -58,6 +60,8 @@ pub(super) enum Kind {
     SomeOf(&'static [&'static str]),
     /// A list of any items.
     List,
+    /// A list of one or more names that an application chose.
+    Ids,
     /// A word made of the characters that a topic name may have.
     Label,
     /// A vendor's config, whose type only the broker knows.
@@ -114,7 +118,9 @@ static OWN_KEYS: &[OwnKey] = &[
     OwnKey { key: MIN_ISR, name: MIN_ISR_NAME, aliases: &["min.isr"], kind: COUNT },
     OwnKey { key: Key::Consumers, name: "consumers", aliases: &[], kind: COUNT },
     OwnKey { key: Key::Copartition, name: "copartition", aliases: &[], kind: Kind::Label },
-    OwnKey { key: Key::Access, name: "access", aliases: &[], kind: Kind::SomeOf(&["read", "write"]) },
+    OwnKey { key: Key::Access, name: "access", aliases: &[], kind: Kind::SomeOf(&["read", "write", "create"]) },
+    OwnKey { key: Key::GroupId, name: "group.id", aliases: &["group"], kind: Kind::Ids },
+    OwnKey { key: Key::TransactionalId, name: "transactional.id", aliases: &[], kind: Kind::Ids },
     OwnKey { key: Key::Optional, name: "optional", aliases: &[], kind: Kind::Flag },
 ];
 
@@ -183,6 +189,17 @@ fn suggested_keys() -> String {
 }
 
 impl Key {
+    /// Whether a topic of this name needs quotes. Only the keys of the first release are reserved in that way,
+    /// since a stored contract may have a topic that is named like a later one.
+    pub(super) fn is_reserved(&self) -> bool {
+        !matches!(self, Self::GroupId | Self::TransactionalId)
+    }
+
+    /// Whether it lists needs, so that two mentions of it add up.
+    pub(super) fn adds_up(&self) -> bool {
+        matches!(self, Self::Access | Self::GroupId | Self::TransactionalId)
+    }
+
     /// Whether Apache Kafka's own tools take this value for this config.
     pub fn is_apache_value(&self, value: &str) -> bool {
         match self.name() {
@@ -273,7 +290,9 @@ fn suggest(text: &str) -> Option<&'static str> {
     if let Some((_, key)) = BROKER_SETTINGS.iter().find(|(name, _)| *name == folded) {
         return Some(key);
     }
-    let own_names = OWN_KEYS.iter().flat_map(OwnKey::spellings);
+    // A stored contract may hold a vendor's key that is close to the key of a later release.
+    let own_rows = OWN_KEYS.iter().filter(|row| row.key.is_reserved() || !is_vendor_key(text));
+    let own_names = own_rows.flat_map(OwnKey::spellings);
     let config_names = CONFIGS.iter().map(|(name, _)| *name);
     let max_edits = (folded.len() / 3).min(2);
     nearest(folded, own_names.chain(config_names), max_edits)
@@ -322,11 +341,23 @@ mod tests {
 
     #[test]
     fn the_keys_are_listed_for_the_help_and_for_an_unknown_key() {
-        assert_eq!(key_names(), ["partitions", "replicas", "consumers", "copartition", "access", "optional"]);
+        assert_eq!(
+            key_names(),
+            [
+                "partitions",
+                "replicas",
+                "consumers",
+                "copartition",
+                "access",
+                "group.id",
+                "transactional.id",
+                "optional"
+            ]
+        );
         assert_eq!(
             Key::parse("colour").unwrap_err().to_string(),
             "unknown key `colour`: use partitions, replicas, min.insync.replicas, consumers, copartition, access, \
-             optional, or a topic config such as retention.ms"
+             group.id, transactional.id, optional, or a topic config such as retention.ms"
         );
     }
 }

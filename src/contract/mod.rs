@@ -7,6 +7,7 @@ mod constraint;
 pub mod formats;
 mod key;
 mod number;
+mod pattern;
 mod quoting;
 #[cfg(test)]
 mod round_trip_tests;
@@ -16,12 +17,15 @@ mod value;
 
 use std::collections::HashSet;
 use std::fmt;
+use std::sync::Arc;
 
+use access::ImpliedAccess;
 pub use builder::{ContractBuilder, MAX_TOPICS};
 pub use compare::holds;
 pub use constraint::{Constraint, IntRange};
 pub use formats::Medium;
 pub use key::{Key, MIN_ISR, key_names};
+pub use pattern::RequiredPattern;
 
 use crate::model::{InputErrors, Location, TopicName};
 
@@ -29,6 +33,7 @@ use crate::model::{InputErrors, Location, TopicName};
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
     pub topics: Vec<Topic>,
+    pub patterns: Vec<RequiredPattern>,
     /// Whether it comes from several variables or files. Findings then name the source of a requirement.
     pub has_several_sources: bool,
     /// The limit that `cap_replicas` lowered some requirement to.
@@ -48,6 +53,9 @@ pub struct Topic {
     pub uncapped_min_isr: Option<IntRange>,
     /// Whether it comes from the resource of an operator, which creates the topic and undoes changes to it.
     pub is_managed_by_operator: bool,
+    /// The pattern that it stands for, or that it matched. `None` for a topic that the contract names.
+    pub pattern: Option<Arc<str>>,
+    implied_access: ImpliedAccess,
 }
 
 /// What one key of a topic must be, as in `partitions>=6`.
@@ -75,8 +83,40 @@ impl Contract {
         Self { topics, ..Self::default() }
     }
 
+    /// The name of each topic, once.
     pub fn names(&self) -> impl Iterator<Item = &TopicName> {
-        self.topics.iter().map(|topic| &topic.name)
+        let mut seen = HashSet::new();
+        // Only the matches of patterns can repeat a name.
+        self.topics.iter().map(|topic| &topic.name).filter(move |name| self.patterns.is_empty() || seen.insert(*name))
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.topics.is_empty() && self.patterns.is_empty()
+    }
+
+    /// Each topic and pattern as a line of contract text.
+    pub fn lines(&self) -> Vec<String> {
+        let topics = self.topics.iter().map(ToString::to_string);
+        topics.chain(self.patterns.iter().map(ToString::to_string)).collect()
+    }
+
+    /// Reads the exact counts of these keys as lower bounds, so that growing a topic does not break the contract.
+    pub fn make_lower_bounds(&mut self, keys: &[Key]) {
+        let mut has_changed = false;
+        for topic in self.topics.iter_mut().chain(self.patterns.iter_mut().map(|pattern| &mut pattern.template)) {
+            for requirement in topic.requirements.iter_mut().filter(|requirement| keys.contains(&requirement.key)) {
+                if let Constraint::Whole(range) = &mut requirement.constraint
+                    && range.min == range.max
+                {
+                    *range = IntRange::at_least(range.min);
+                    has_changed = true;
+                }
+            }
+        }
+        if has_changed {
+            let keys: Vec<_> = keys.iter().map(Key::name).collect();
+            self.notes.push(format!("PREFLIGHT_AT_LEAST: exact {} are read as lower bounds", keys.join(" and ")));
+        }
     }
 
     /// Lowers the required replicas and min ISR to `cap`, so that a small cluster can meet the contract.
@@ -84,7 +124,7 @@ impl Contract {
     /// A topic that already has the stated replicas and min ISR still passes.
     pub fn cap_replicas(&mut self, cap: usize) {
         let limit = cap as i128;
-        for topic in &mut self.topics {
+        for topic in self.topics.iter_mut().chain(self.patterns.iter_mut().map(|pattern| &mut pattern.template)) {
             for Requirement { key, constraint, .. } in &mut topic.requirements {
                 let Constraint::Whole(range) = constraint else { continue };
                 if range.min <= limit {
@@ -114,7 +154,15 @@ impl Topic {
     }
 
     pub fn new(name: TopicName, location: Location) -> Self {
-        Self { name, location, requirements: Vec::new(), uncapped_min_isr: None, is_managed_by_operator: false }
+        Self {
+            name,
+            location,
+            requirements: Vec::new(),
+            uncapped_min_isr: None,
+            is_managed_by_operator: false,
+            pattern: None,
+            implied_access: ImpliedAccess::default(),
+        }
     }
 
     /// The index of the requirement for `key`, or as `Err` the index at which to insert one.
@@ -168,7 +216,10 @@ impl Topic {
 /// The topic as one line of contract text.
 impl fmt::Display for Topic {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&quoting::quote_name(&self.name))?;
+        match &self.pattern {
+            Some(pattern) => f.write_str(pattern)?,
+            None => f.write_str(&quoting::quote_name(&self.name))?,
+        }
         self.requirements.iter().try_for_each(|requirement| write!(f, " {requirement}"))
     }
 }

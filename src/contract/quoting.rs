@@ -34,7 +34,7 @@ impl Ambiguity {
     pub fn of(word: &str) -> Option<Self> {
         if !word.bytes().any(|byte| byte.is_ascii_alphabetic()) {
             Some(Self::NoLetter)
-        } else if Key::known(word).is_some() {
+        } else if Key::known(word).is_some_and(|key| key.is_reserved()) {
             Some(Self::Key)
         } else if LIST_WORDS.iter().any(|list_word| list_word.eq_ignore_ascii_case(word)) {
             Some(Self::ListWord)

@@ -18,7 +18,7 @@ pub fn contract(text: &str) -> Contract {
 }
 
 pub fn lines(contract: &Contract) -> String {
-    contract.topics.iter().map(ToString::to_string).collect::<Vec<_>>().join("; ")
+    contract.lines().join("; ")
 }
 
 #[test]
@@ -60,4 +60,43 @@ fn any_mention_of_a_key_replaces_its_default() {
 fn a_file_has_comments_and_line_numbers() {
     assert_eq!(lines(&read("a # b\n# c\n  partitions=2#d", "", Medium::File).unwrap()), "a partitions=2");
     assert!(read("a\r\n\r\nb partitions=x", "", Medium::File).unwrap_err().starts_with("text:3: topic b: partitions"));
+}
+
+#[test]
+fn groups_ids_and_patterns_are_understood() {
+    for (text, understood) in [
+        ("a group=x group.id=y,z transactional.id='t 1'", "a group.id=x,y,z transactional.id=\"t 1\""),
+        ("a access=create,read, group, create, group.id", "a access=create,read; group; create; group.id"),
+        (r"/a\.(b|c){1,2} ;#/ rf=3, d; /x\/y/", r"d; /a\.(b|c){1,2} ;#/ replicas=3; /x\/y/"),
+        ("/a.*/ copartition=j\n/a.*/ rf=3", "/a.*/ replicas=3 copartition=j"),
+    ] {
+        assert_eq!(lines(&contract(text)), understood, "{text}");
+    }
+    for (text, error) in [
+        ("/a", "`/` is not closed"),
+        ("/a)|(b/", "is not a valid pattern"),
+        ("/topics/orders.txt", "belongs in PREFLIGHT_TOPICS_FILE"),
+        ("/a/ partitions=0", "topic /a/: partitions"),
+        ("/(a{99}){99}/", "is not a valid pattern"),
+        ("a group.id=''", "has no value"),
+    ] {
+        assert!(read(text, "", Medium::Variable).unwrap_err().contains(error), "{text}");
+    }
+}
+
+#[test]
+fn a_pattern_matches_whole_names_and_no_internal_one() {
+    let contract = contract("/a|b.*|__.*/");
+    let matches = |name| contract.patterns[0].pattern.matches(&TopicName::new(name).unwrap());
+    assert_eq!(["a", "ax", "xa", "bx", "__x"].map(matches), [true, false, false, true, false]);
+}
+
+#[test]
+fn only_a_topics_own_group_implies_access() {
+    use crate::model::Operation::{Read, Write};
+    let text = "a; b group=g; c access=read; d access=read transactional.id=t";
+    let contract = read(text, "group.id=all", Medium::Variable).unwrap();
+    let access: Vec<_> = contract.topics.iter().map(|topic| (topic.access(), topic.is_only_read())).collect();
+    assert_eq!(access, [(vec![], false), (vec![Read], false), (vec![Read], true), (vec![Read, Write], false)]);
+    assert_eq!(contract.coordinator_keys().keys().map(|key| &*key.id).collect::<Vec<_>>(), ["all", "g", "t"]);
 }

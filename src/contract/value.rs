@@ -128,7 +128,7 @@ fn parse_by_kind(key: &Key, operator: Operator, text: &str) -> Result<Constraint
             let words = list_items(text).map(|item| parse_choice(choices, item)).collect::<Result<_, _>>()?;
             Ok(Constraint::Set(words))
         }
-        Kind::List => parse_list(text).map(Constraint::Set),
+        Kind::List | Kind::Ids => parse_list(text).map(Constraint::Set),
         Kind::Label if text.chars().all(is_name_character) => Ok(Constraint::Text(text.to_owned())),
         Kind::Label => Err(InvalidValue::NotALabel),
         Kind::Vendor if operator == Operator::Equal => parse_free_text(text).map(Constraint::Text),

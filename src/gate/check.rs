@@ -3,6 +3,7 @@
 use tokio::time::Instant;
 
 use super::apply::{DryRun, Reconcile};
+use super::create_coordinators::CreateCoordinators;
 use super::observe::Observer;
 use super::retry::{Attempt, Task, WaitResult, wait};
 use super::session::Session;
@@ -29,11 +30,17 @@ impl Gate {
                 (wait(&session, &mut control, &mut task).await, task.changes)
             }
             Capability::Write(token) => {
-                let mut task = Reconcile::new(&session, session.observer(), token);
-                (wait(&session, &mut control, &mut task).await, task.into_changes())
+                let reconcile = Reconcile::new(&session, session.observer(), token);
+                let mut task = CreateCoordinators::new(&session.client, reconcile, token);
+                let result = wait(&session, &mut control, &mut task).await;
+                let internal_topics = task.changes();
+                (result, [task.inner.into_changes(), internal_topics].concat())
             }
         };
-        let WaitResult { mut assessment, mut signal } = result;
+        let WaitResult { mut assessment, mut signal, has_had_contact } = result;
+        if !has_had_contact {
+            self.options.rules.excuse_absence(&mut assessment.findings);
+        }
         // An optional topic that is missing must not cost every start a listing of the cluster.
         let fails = assessment.findings.iter().any(|finding| finding.blocks(self.options.retry.strictness));
         if fails && signal.is_none() {
@@ -54,7 +61,10 @@ impl Gate {
         let time_limit = policy.timeout.duration().or(Timeout::Once.duration());
         let timeouts = Timeouts { deadline: time_limit.map(|limit| started + limit), ..policy.timeouts(started) };
         let session = Session::with_timeouts(self, started, timeouts).await;
-        let assessment = session.observer().assess().await;
+        let mut assessment = session.observer().assess().await;
+        if !assessment.shows_contact() {
+            self.options.rules.excuse_absence(&mut assessment.findings);
+        }
         session.check_outcome(assessment, Vec::new())
     }
 

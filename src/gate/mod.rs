@@ -5,6 +5,8 @@
 mod apply;
 mod backoff;
 mod check;
+mod coordinators;
+mod create_coordinators;
 mod delete;
 mod describe;
 mod dial_brokers;
@@ -23,7 +25,7 @@ pub use session::Control;
 
 use crate::auth::TokenCache;
 use crate::check::{ClusterProblem, Finding, Rules};
-use crate::contract::Contract;
+use crate::contract::{Contract, Key};
 use crate::kafka::ClientConfig;
 use crate::model::Mode;
 use crate::report::{CommandResult, Outcome, Report};
@@ -45,6 +47,8 @@ pub struct Options {
     pub mode: Mode,
     pub retry: RetryPolicy,
     pub rules: Rules,
+    /// Whether a check that fails has an exit code other than 0.
+    pub enforces: bool,
 }
 
 impl Gate {
@@ -85,8 +89,22 @@ impl Gate {
         if let Some(cap) = self.contract.replica_cap {
             notes.push(format!("PREFLIGHT_DEV_MAX_REPLICAS capped replicas and min.insync.replicas at {cap}"));
         }
+        for &kind in &self.client_config.unchecked_ids {
+            if self.contract.coordinator_keys().keys().all(|key| key.kind != kind) {
+                let key = Key::of_coordinator(kind);
+                notes.push(format!(
+                    "{key} in the client properties was not checked; to check it, put {key}=NAME in the contract"
+                ));
+            }
+        }
+        if !self.options.enforces {
+            notes.push(
+                "PREFLIGHT_ENFORCE=false: this is only a report, and no failure stops the application".to_owned(),
+            );
+        }
         let (mode, strictness) = (Some(self.options.mode), self.options.retry.strictness);
         Outcome {
+            is_report_only: !self.options.enforces,
             caller,
             contract: self.contract.clone(),
             mode,

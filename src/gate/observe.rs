@@ -1,16 +1,14 @@
-//! Observes the cluster once: metadata, then configs and the brokers behind the topics side by side.
+//! Observes the cluster once: metadata, then configs and the brokers behind the topics side by side, then coordinators.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures_util::future::join;
 
+use super::coordinators::internal_replicas_queries;
 use crate::check::{self, Assessment, Rules};
-use crate::contract::{Contract, Key, Topic};
-use crate::kafka::{Client, ConfigQuery, Scope};
+use crate::contract::{Contract, Topic};
+use crate::kafka::{Client, ConfigQuery, MAX_REPLY_SIZE, Scope};
 use crate::model::{ClientError, Configs, MIN_ISR_NAME, Observation, Resource, TopicName, TopicState};
-
-const OFFSETS_TOPIC: &str = "__consumer_offsets";
-const OFFSETS_REPLICAS: &str = "offsets.topic.replication.factor";
 
 /// An observation, or the assessment of an attempt that could not make one.
 pub type Observed = Result<Observation, Box<Assessment>>;
@@ -44,64 +42,68 @@ impl Observer<'_> {
     }
 
     async fn observe(self) -> Observed {
-        let names: Vec<_> = self.contract.names().cloned().collect();
-        let needs_operations = self.contract.topics.iter().any(|topic| topic.requirement(&Key::Access).is_some());
-        let scope = if needs_operations { Scope::NamedWithOperations(&names) } else { Scope::Named(&names) };
+        let unanswered = |error| Box::new(Assessment::unanswered(vec![error]));
+        let names = self.names().await?;
+        let templates = self.contract.patterns.iter().map(|pattern| &pattern.template);
+        let needs_operations = |topic: &Topic| !topic.access().is_empty() || topic.is_created_by_application();
+        let scope = if self.contract.topics.iter().chain(templates).any(needs_operations) {
+            Scope::NamedWithOperations(&names)
+        } else {
+            Scope::Named(&names)
+        };
         let mut observation = self.metadata(scope).await?;
 
-        let (configs, answers) = join(self.configs(&observation), self.dial_brokers(&observation)).await;
-        let mut configs = configs.map_err(|error| Assessment::unanswered(vec![error]))?;
+        let contract = self.contract.with_matches(&observation.topics);
+        let observer = Observer { contract: &contract, ..self };
+        let (configs, answers) = join(observer.configs(&observation), observer.dial_brokers(&observation)).await;
+        let mut configs = configs.map_err(unanswered)?;
         for (name, state) in &mut observation.topics {
             if let TopicState::Present(description) = state {
                 description.configs = configs.remove(&name.into()).unwrap_or(Configs::NotOffered);
             }
         }
         answers.add_to(&mut observation);
-        observation.unmet_offsets_replicas = self.unmet_offsets_replicas(&observation, &configs).await;
+
+        if !check::unproven_creations(self.contract, &observation).is_empty() {
+            observation.cluster_operations =
+                self.client.cluster_operations(&observation.cluster).await.map_err(unanswered)?;
+        }
+        self.observe_coordinators(&mut observation, &configs).await.map_err(Assessment::unanswered)?;
         Ok(observation)
     }
 
-    /// The configs of each topic that is present, and on a small cluster one config of each broker.
-    async fn configs(self, observation: &Observation) -> Result<HashMap<Resource, Configs>, ClientError> {
-        let mut queries = Vec::new();
-        for topic in &self.contract.topics {
-            if observation.description(&topic.name).is_some() {
-                queries.push(ConfigQuery { resource: Resource::from(&topic.name), keys: config_keys(topic) });
-            }
+    /// The topics that the contract names, and those that match its patterns now.
+    async fn names(self) -> Result<Vec<TopicName>, Box<Assessment>> {
+        let mut names: Vec<_> = self.contract.names().cloned().collect();
+        if self.contract.patterns.is_empty() {
+            return Ok(names);
         }
-        let brokers = &observation.cluster.brokers;
-        if brokers.len() < 3 {
-            // A broker describes only itself, and nothing says which of them is behind the bootstrap address.
-            for broker in brokers {
-                queries.push(ConfigQuery { resource: Resource::Broker(broker.id), keys: vec![OFFSETS_REPLICAS] });
-            }
-        }
-        self.client.configs(&observation.cluster, queries).await
+        let cluster = self.metadata(Scope::Named(&[])).await?.cluster;
+        let listed = self.client.topic_names(&cluster, MAX_REPLY_SIZE).await;
+        let listed = listed.map_err(|error| Assessment::unanswered(vec![error]))?;
+        let matches = |name: &TopicName| self.contract.patterns.iter().any(|required| required.pattern.matches(name));
+        names.extend(listed.iter().filter_map(|name| TopicName::new(name).ok()).filter(matches));
+        names.sort();
+        names.dedup();
+        Ok(names)
     }
 
-    /// Predicts from the broker's setting whether the offsets topic can be created.
-    /// Asking for a coordinator would create it.
-    async fn unmet_offsets_replicas(
-        self,
-        observation: &Observation,
-        configs: &HashMap<Resource, Configs>,
-    ) -> Option<usize> {
-        let brokers = &observation.cluster.brokers;
-        let needed = brokers.iter().find_map(|broker| {
-            let config = configs.get(&Resource::Broker(broker.id))?.get(OFFSETS_REPLICAS)?;
-            config.value.as_ref()?.parse().ok()
-        })?;
-        // A broker that is only restarting is unlisted, but still shows among the replicas.
-        let mut known: BTreeSet<_> = brokers.iter().map(|broker| broker.id).collect();
-        for description in observation.topics.values().filter_map(TopicState::present) {
-            known.extend(description.partitions.iter().flat_map(|partition| &partition.replicas));
+    /// The configs of each topic that is present, and on a small cluster the replica counts of the internal topics.
+    async fn configs(self, observation: &Observation) -> Result<HashMap<Resource, Configs>, ClientError> {
+        let mut keys_by_topic = BTreeMap::<_, BTreeSet<_>>::new();
+        for topic in &self.contract.topics {
+            if observation.description(&topic.name).is_some() {
+                keys_by_topic.entry(&topic.name).or_default().extend(config_keys(topic));
+            }
         }
-        if known.len().max(self.rules.min_brokers) >= needed {
-            return None;
+        let mut queries = Vec::new();
+        for (name, keys) in keys_by_topic {
+            queries.push(ConfigQuery { resource: Resource::from(name), keys: keys.into_iter().collect() });
         }
-        let names = [TopicName::new(OFFSETS_TOPIC).ok()?];
-        let (_, topics) = self.client.metadata(Scope::Named(&names)).await.ok()?;
-        topics.get(OFFSETS_TOPIC)?.is_missing().then_some(needed)
+        if observation.cluster.brokers.len() < 3 {
+            queries.extend(internal_replicas_queries(&observation.cluster));
+        }
+        self.client.configs(&observation.cluster, queries).await
     }
 }
 
@@ -112,7 +114,5 @@ fn config_keys(topic: &Topic) -> Vec<&str> {
         keys.push(requirement.key.name());
         keys.extend(requirement.key.fallback());
     }
-    keys.sort_unstable();
-    keys.dedup();
     keys
 }

@@ -16,15 +16,21 @@ pub enum Timeout {
     /// No waiting, but for the gate's own changes to take effect. It has a minute at most.
     #[default]
     Once,
+    /// Like `Once`, with a shorter limit.
+    OnceWithin(Duration),
     Within(Duration),
     Forever,
 }
 
 impl Timeout {
+    pub fn is_once(self) -> bool {
+        matches!(self, Self::Once | Self::OnceWithin(_))
+    }
+
     pub fn duration(self) -> Option<Duration> {
         match self {
             Self::Once => Some(Duration::from_secs(60)),
-            Self::Within(duration) => Some(duration),
+            Self::OnceWithin(duration) | Self::Within(duration) => Some(duration),
             Self::Forever => None,
         }
     }
@@ -40,11 +46,20 @@ pub struct RetryPolicy {
 }
 
 impl RetryPolicy {
+    /// The policy of a check whose verdict is not enforced, and so is not worth a longer wait than the grace.
+    /// With no grace, it makes one attempt in the time of one request.
+    pub fn for_report_only(self) -> Self {
+        let limit = if self.grace.is_zero() { self.request_timeout } else { self.grace };
+        let limit = self.timeout.duration().map_or(limit, |timeout| timeout.min(limit));
+        let is_once = self.grace.is_zero() || self.timeout.is_once();
+        Self { timeout: if is_once { Timeout::OnceWithin(limit) } else { Timeout::Within(limit) }, ..self }
+    }
+
     pub fn timeouts(&self, started: Instant) -> Timeouts {
         Timeouts {
             request: self.request_timeout,
             deadline: self.timeout.duration().map(|timeout| started + timeout),
-            redial: (self.timeout != Timeout::Once).then_some(self.retry_interval / 2),
+            redial: (!self.timeout.is_once()).then_some(self.retry_interval / 2),
         }
     }
 }
@@ -79,6 +94,8 @@ pub struct WaitResult {
     /// That of the last complete attempt, with the errors of a later one that was not complete.
     pub assessment: Assessment,
     pub signal: Option<Exit>,
+    /// Whether a broker answered in any attempt.
+    pub has_had_contact: bool,
 }
 
 /// Repeats the task until it passes, the policy gives up, or the caller stops it.
@@ -121,7 +138,7 @@ pub async fn wait(session: &Session<'_>, control: &mut Control<'_>, task: &mut i
         exit = &mut control.stop => Some(exit),
         () = attempts => None,
     };
-    WaitResult { assessment: history.into_assessment(), signal }
+    WaitResult { has_had_contact: history.has_had_contact, assessment: history.into_assessment(), signal }
 }
 
 /// Whether the finding blocks only because a step had next to no time.
@@ -144,6 +161,7 @@ fn drop_cut_short(assessment: &mut Assessment, policy: &RetryPolicy) {
 struct History {
     last_complete: Option<Assessment>,
     later_errors: Vec<Finding>,
+    has_had_contact: bool,
 }
 
 impl History {
@@ -152,6 +170,7 @@ impl History {
     }
 
     fn record(&mut self, assessment: Assessment) {
+        self.has_had_contact |= assessment.shows_contact();
         if assessment.observation.is_some() {
             self.last_complete = Some(assessment);
             self.later_errors.clear();

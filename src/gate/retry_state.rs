@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Duration;
 
 use super::backoff::Backoff;
-use super::retry::{Attempt, Retry, RetryPolicy, Timeout};
+use super::retry::{Attempt, Retry, RetryPolicy};
 use crate::check::{Code, Finding, FindingId, Problem};
 
 /// The least pause after a rejected login. Quicker retries could lock the account.
@@ -43,7 +43,7 @@ impl RetryState {
             Retry::Always => false,
             Retry::Never => true,
             Retry::IfBlocked => {
-                blocking.is_empty() || self.policy.timeout == Timeout::Once || grace_ends.is_some_and(|end| now >= end)
+                blocking.is_empty() || self.policy.timeout.is_once() || grace_ends.is_some_and(|end| now >= end)
             }
         };
         if is_over {
@@ -110,6 +110,7 @@ mod tests {
     use super::*;
     use crate::check::tests::{address, cluster};
     use crate::check::{Assessment, ClusterProblem, RequirementProblem, Strictness};
+    use crate::gate::Timeout;
     use crate::model::{ErrorKind, Observation, Resource, Step};
 
     const fn seconds(count: u64) -> Duration {

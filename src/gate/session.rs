@@ -1,5 +1,7 @@
 //! One run of a command: its connections, its clock, and the way from its last assessment to an outcome.
 
+use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
@@ -10,7 +12,7 @@ use super::observe::Observer;
 use crate::check::{self, Assessment};
 use crate::kafka::Client;
 use crate::model::{Change, ChangeResult, Exit};
-use crate::report::{CommandResult, Outcome, Reconciliation, Topics};
+use crate::report::{self, CommandResult, Outcome, Reconciliation};
 use crate::transport::Timeouts;
 
 type OnAttempt<'a> = dyn Fn(&Outcome, Duration) + Sync + 'a;
@@ -57,12 +59,24 @@ impl<'a> Session<'a> {
 
     /// The outcome of a check, with notes on what it skipped or could not see.
     pub fn check_outcome(&self, assessment: Assessment, changes: Vec<(Change, ChangeResult)>) -> Outcome {
-        let notes = match &assessment.observation {
-            Some(observation) => check::notes(&self.gate.contract, &self.gate.options.rules, observation),
-            None => Vec::new(),
+        let contract = &self.gate.contract;
+        let Some(observation) = &assessment.observation else {
+            return self.outcome(assessment, changes, CommandResult::Check);
         };
-        let mut outcome = self.outcome(assessment, changes, CommandResult::Check);
+        let with_matches = match contract.with_matches(&observation.topics) {
+            Cow::Borrowed(_) => contract.clone(),
+            Cow::Owned(with_matches) => Arc::new(with_matches),
+        };
+        let notes = check::notes(&with_matches, &self.gate.options.rules, observation);
+        let unproven_creations = check::unproven_creations(contract, observation);
+        let result = |mut result: Reconciliation| {
+            result.topics.names = with_matches.names().cloned().collect();
+            CommandResult::Check(result)
+        };
+        let mut outcome = self.outcome(assessment, changes, result);
+        outcome.contract = with_matches;
         outcome.notes.extend(notes);
+        outcome.notes.extend(report::unproven_create_note(&outcome, &unproven_creations));
         outcome
     }
 
@@ -74,10 +88,15 @@ impl<'a> Session<'a> {
         result: impl FnOnce(Reconciliation) -> CommandResult,
     ) -> Outcome {
         let Assessment { observation, findings, fixable } = assessment;
-        let (cluster, states) = observation.map(|observation| (observation.cluster, observation.topics)).unzip();
-        let topics =
-            Topics { names: self.gate.contract.names().cloned().collect(), states: states.unwrap_or_default() };
-        let result = result(Reconciliation { topics, fixable, changes });
+        let mut own = Reconciliation { fixable, changes, ..Reconciliation::default() };
+        own.topics.names = self.gate.contract.names().cloned().collect();
+        let mut cluster = None;
+        if let Some(observation) = observation {
+            own.topics.states = observation.topics;
+            own.coordinators = observation.coordinators;
+            cluster = Some(observation.cluster);
+        }
+        let result = result(own);
         Outcome { cluster, elapsed: self.elapsed(), ..self.gate.outcome(findings, result) }
     }
 }

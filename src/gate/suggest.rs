@@ -11,6 +11,8 @@ use crate::model::TopicName;
 use crate::text::similar_topic;
 
 const MAX_SUGGESTIONS: usize = 20;
+/// A larger listing is not worth reading for a suggestion.
+const MAX_LISTING_SIZE: usize = 2 << 20;
 const MAX_SEARCH_TIME: Duration = Duration::from_millis(200);
 
 /// Finds a similar name for the first missing topics. It is a best effort, and costs a listing of the cluster.
@@ -29,7 +31,8 @@ pub async fn suggest_names(observer: Observer<'_>, assessment: &mut Assessment) 
     if missing.is_empty() || timeouts.has_expired() {
         return;
     }
-    let listing = timeout(timeouts.optional_work(), observer.client.topic_names(&observation.cluster));
+    let listing =
+        timeout(timeouts.optional_work(), observer.client.topic_names(&observation.cluster, MAX_LISTING_SIZE));
     let Ok(Ok(listed)) = listing.await else { return };
     let required: HashSet<_> = observer.contract.names().map(TopicName::as_str).collect();
     let others: Vec<_> = listed.iter().map(String::as_str).filter(|name| !required.contains(name)).collect();

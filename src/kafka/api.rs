@@ -27,6 +27,9 @@ impl ReadRequest for wire::SaslAuthenticateRequest {}
 impl ReadRequest for wire::MetadataRequest {}
 impl ReadRequest for wire::DescribeConfigsRequest {}
 impl ReadRequest for wire::ListOffsetsRequest {}
+impl ReadRequest for wire::DescribeGroupsRequest {}
+impl ReadRequest for wire::DescribeTransactionsRequest {}
+impl ReadRequest for wire::DescribeClusterRequest {}
 
 /// A request that changes a cluster unless it is marked validate-only.
 pub trait Validatable: Request {
@@ -103,6 +106,26 @@ request!("DescribeConfigs" = 32, (1, 4), DescribeConfigsRequest -> DescribeConfi
 request!("ListOffsets" = 2, (1, 7), ListOffsetsRequest -> ListOffsetsResponse, &[
     Since(2, &I32),
     Rows(&[Text, Rows(&[I32, I16, I64, I64, Since(4, &I32)])]),
+]);
+
+// Version 3 brings the authorized operations. From version 6 on, a group that was never used has none.
+request!("DescribeGroups" = 15, (3, 5), DescribeGroupsRequest -> DescribeGroupsResponse, &[
+    I32,
+    Rows(&[I16, Text, Text, Text, Text, Rows(&[Text, Since(4, &Text), Text, Text, Blob, Blob]), I32]),
+]);
+
+request!("DescribeTransactions" = 65, (0, 0), DescribeTransactionsRequest -> DescribeTransactionsResponse, &[
+    I32,
+    Rows(&[I16, Text, Text, I32, I64, I64, I16, Rows(&[Text, List(&I32)])]),
+]);
+
+request!("DescribeCluster" = 60, (0, 0), DescribeClusterRequest -> DescribeClusterResponse, &[
+    I32, I16, Text, Text, I32, Rows(&[I32, Text, I32, Text]), I32,
+]);
+
+// Not a read: it makes the broker create the internal topic.
+request!("FindCoordinator" = 10, (1, 3), FindCoordinatorRequest -> FindCoordinatorResponse, &[
+    I32, I16, Text, I32, Text, I32,
 ]);
 
 request!("CreateTopics" = 19, (2, 7), CreateTopicsRequest -> CreateTopicsResponse, &[

@@ -1,7 +1,7 @@
 //! Where the cluster is and how to log in to it, as plain data.
 
 use crate::auth::{Secret, TokenSource};
-use crate::model::{Address, Caller, CredentialSlip, Principal};
+use crate::model::{Address, Caller, CoordinatorType, CredentialSlip, Principal};
 use crate::transport::tls::{TlsConfig, Verification};
 
 #[derive(Clone, Default)]
@@ -12,6 +12,8 @@ pub struct ClientConfig {
     pub sasl: Option<Credentials>,
     /// Remarks on how the settings were read, for the report.
     pub notes: Vec<String>,
+    /// The kinds of id that the client properties set. The gate checks only those of the contract.
+    pub unchecked_ids: Vec<CoordinatorType>,
 }
 
 /// What a SASL login presents.
@@ -44,6 +46,17 @@ impl ClientConfig {
     pub fn caller(&self) -> Caller {
         Caller {
             principal: self.principal(),
+            bootstrap: self.bootstrap.clone(),
+            security_protocol: match (&self.sasl, &self.tls) {
+                (None, None) => "PLAINTEXT",
+                (None, Some(_)) => "SSL",
+                (Some(_), None) => "SASL_PLAINTEXT",
+                (Some(_), Some(_)) => "SASL_SSL",
+            },
+            sasl_mechanism: match &self.sasl {
+                Some(Credentials::Bearer { source: TokenSource::Aws(_), .. }) => Some("AWS_MSK_IAM"),
+                other => other.as_ref().map(Credentials::mechanism),
+            },
             is_secured: self.tls.is_some() || self.sasl.is_some(),
             trusts_anyone: self.tls.as_ref().is_some_and(|tls| tls.verification == Verification::None),
             trusts_any_public_name: self

@@ -18,7 +18,7 @@ use crate::transport::Timeouts;
 /// Returns what a Metadata reply says of its last topic, under the name `a`.
 pub fn reply(bytes: &[u8]) -> Option<Observation> {
     let [kind, version, body @ ..] = bytes else { return None };
-    match kind % 13 {
+    match kind % 17 {
         0 => drop(decoded::<wire::ApiVersionsRequest>(*version, body)),
         1 => drop(decoded::<wire::ListOffsetsRequest>(*version, body)),
         2 => drop(decoded::<wire::CreateTopicsRequest>(*version, body)),
@@ -30,6 +30,10 @@ pub fn reply(bytes: &[u8]) -> Option<Observation> {
         8 => drop(decoded::<wire::DescribeConfigsRequest>(*version, body)),
         9 => drop(api::topic_names(body, 12)),
         10 => frame(body),
+        11 => drop(decoded::<wire::DescribeGroupsRequest>(*version, body)),
+        12 => drop(decoded::<wire::DescribeTransactionsRequest>(*version, body)),
+        13 => drop(decoded::<wire::DescribeClusterRequest>(*version, body)),
+        14 => drop(decoded::<wire::FindCoordinatorRequest>(*version, body)),
         _ => return observation(*version, body),
     }
     None

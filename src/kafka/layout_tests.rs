@@ -126,3 +126,31 @@ fn replies_to_changes() {
         wire::DeleteTopicsResponse::default().with_responses(vec![result; 2])
     });
 }
+
+#[test]
+fn replies_about_groups_transactions_and_the_cluster() {
+    use wire::describe_cluster_response::DescribeClusterBroker;
+    use wire::describe_groups_response::{DescribedGroup, DescribedGroupMember};
+    use wire::describe_transactions_response::{TopicData, TransactionState};
+    assert_walked::<wire::DescribeGroupsRequest>(|_| {
+        let member = DescribedGroupMember::default()
+            .with_member_id(text())
+            .with_group_instance_id(Some(text()))
+            .with_member_metadata("bytes".into())
+            .with_member_assignment("more bytes".into());
+        let group = DescribedGroup::default().with_group_id(text().into()).with_members(vec![member; 2]);
+        wire::DescribeGroupsResponse::default().with_groups(vec![group; 2])
+    });
+    assert_walked::<wire::DescribeTransactionsRequest>(|_| {
+        let topic = TopicData::default().with_topic(text().into()).with_partitions(vec![1, 2]);
+        let state = TransactionState::default().with_transactional_id(text().into()).with_topics(vec![topic; 2]);
+        wire::DescribeTransactionsResponse::default().with_transaction_states(vec![state; 2])
+    });
+    assert_walked::<wire::DescribeClusterRequest>(|_| {
+        let broker = DescribeClusterBroker::default().with_host(text()).with_rack(Some(text()));
+        wire::DescribeClusterResponse::default().with_cluster_id(text()).with_brokers(vec![broker; 2])
+    });
+    assert_walked::<wire::FindCoordinatorRequest>(|_| {
+        wire::FindCoordinatorResponse::default().with_error_message(Some(text())).with_host(text())
+    });
+}

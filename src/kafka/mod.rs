@@ -19,6 +19,7 @@ mod slots;
 use std::sync::Arc;
 
 pub use config::{ClientConfig, Credentials, Password, ScramHash};
+pub use connection::MAX_REPLY_SIZE;
 use dial::Dialer;
 use pool::Pool;
 pub use requests::{ConfigQuery, Scope, TopicPartitions, Unserved, Validator, Writer};
@@ -39,7 +40,6 @@ impl Client {
     }
 
     /// Whether a connection to this address is open now, in use or idle.
-    #[allow(dead_code, reason = "the follower check is about to use it")]
     pub fn is_connected(&self, address: &Address) -> bool {
         self.pool.is_connected(address)
     }

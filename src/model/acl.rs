@@ -1,5 +1,7 @@
 //! Who the gate is to a broker, and what that principal may do.
 
+use super::Address;
+
 /// An ACL operation, with Kafka's name and code.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub enum Operation {
@@ -36,6 +38,9 @@ impl AuthorizedOperations {
 #[derive(Clone, Debug, Default)]
 pub struct Caller {
     pub principal: Principal,
+    pub bootstrap: Vec<Address>,
+    pub security_protocol: &'static str,
+    pub sasl_mechanism: Option<&'static str>,
     /// Whether it uses TLS or a login. Kafka's tools then need a properties file too.
     pub is_secured: bool,
     /// Whether the broker's certificate goes unchecked.
@@ -56,4 +61,15 @@ pub enum Principal {
     Certificate(String),
     /// IAM policies stand in for ACLs.
     Iam,
+}
+
+impl Principal {
+    /// Its name in an ACL, such as `User:billing`. `None` when only the broker knows it.
+    pub fn acl_name(&self) -> Option<String> {
+        match self {
+            Self::User(name) | Self::Certificate(name) => Some(format!("User:{name}")),
+            Self::Anonymous => Some("User:ANONYMOUS".to_owned()),
+            Self::Unknown | Self::Iam => None,
+        }
+    }
 }

@@ -129,6 +129,15 @@ impl ErrorKind {
         self.layer() == ErrorLayer::Network && !matches!(self, Self::OtherCluster(_))
     }
 
+    /// Whether nothing at the address has said a word, as when Kafka is away.
+    pub fn is_no_contact(&self) -> bool {
+        match self {
+            Self::Lookup(_) | Self::Connect(_) => true,
+            Self::TimedOut(step, _) | Self::Closed(step) => !matches!(step, Step::Request(_)),
+            _ => false,
+        }
+    }
+
     pub fn is_timeout(&self) -> bool {
         self.time_waited().is_some()
     }

@@ -1,8 +1,11 @@
 //! What was observed on a cluster, as plain data.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use super::{Address, ClientError, Partition, TopicDescription, TopicName, TopicState};
+use super::{
+    Address, AuthorizedOperations, ClientError, CoordinatorKey, CoordinatorState, CoordinatorType, Partition,
+    TopicDescription, TopicName, TopicState,
+};
 
 #[derive(Clone, Debug)]
 pub struct Broker {
@@ -45,8 +48,26 @@ pub struct Observation {
     pub unreachable_brokers: BTreeMap<i32, ClientError>,
     /// Whether some leader answered and does not offer ListOffsets, so that nothing shows whether it serves.
     pub lacks_list_offsets: bool,
-    /// The replica count of the offsets topic, when it is absent and needs more brokers than there are.
-    pub unmet_offsets_replicas: Option<usize>,
+    pub coordinators: BTreeMap<CoordinatorKey, CoordinatorState>,
+    /// The internal topics that there was a reason to look at.
+    pub internal_topics: BTreeMap<CoordinatorType, InternalTopic>,
+    /// What this principal may do on the cluster. It is asked for only when the verdict depends on it.
+    pub cluster_operations: Option<AuthorizedOperations>,
+}
+
+#[derive(Clone, Debug)]
+pub struct InternalTopic {
+    pub state: TopicState,
+    /// The replica count that a broker would create it with. `None` when that may not be read.
+    pub replicas: Option<usize>,
+}
+
+impl InternalTopic {
+    /// Whether the broker said that it does not exist. A broker before 2.8 is not asked for it by name, and its
+    /// listing, which gives no operations, leaves out a topic that this principal may not see too.
+    pub fn is_certainly_missing(&self) -> bool {
+        matches!(self.state, TopicState::Missing(Some(_)))
+    }
 }
 
 impl Observation {
@@ -56,8 +77,19 @@ impl Observation {
             topics,
             unreachable_brokers: BTreeMap::new(),
             lacks_list_offsets: false,
-            unmet_offsets_replicas: None,
+            coordinators: BTreeMap::new(),
+            internal_topics: BTreeMap::new(),
+            cluster_operations: None,
         }
+    }
+
+    /// How many brokers the cluster has. One that is only restarting is unlisted, but still shows among the replicas.
+    pub fn known_brokers(&self) -> usize {
+        let mut known: BTreeSet<_> = self.cluster.brokers.iter().map(|broker| broker.id).collect();
+        for description in self.topics.values().filter_map(TopicState::present) {
+            known.extend(description.partitions.iter().flat_map(|partition| &partition.replicas));
+        }
+        known.len()
     }
 
     /// The topic's partitions and configs. `None` unless it was seen to exist.

@@ -1,6 +1,7 @@
 //! What a finding or a request is about.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use super::TopicName;
 
@@ -10,6 +11,10 @@ pub enum Resource {
     Cluster,
     Broker(i32),
     Topic(TopicName),
+    /// The topics that match a pattern, which is held with its slashes.
+    Pattern(Arc<str>),
+    Group(Arc<str>),
+    TransactionalId(Arc<str>),
 }
 
 impl Resource {
@@ -19,7 +24,14 @@ impl Resource {
             Self::Cluster => None,
             Self::Broker(id) => Some(id.to_string().into()),
             Self::Topic(name) => Some(name.as_str().into()),
+            Self::Pattern(name) | Self::Group(name) | Self::TransactionalId(name) => Some(Cow::Borrowed(name)),
         }
+    }
+
+    /// Its name in a report, where a bare name is a topic's. `None` for the cluster.
+    pub fn label(&self) -> Option<Cow<'_, str>> {
+        let name = self.name()?;
+        Some(if self.type_name() == "topic" { name } else { format!("{} {name}", self.type_name()).into() })
     }
 
     /// The kind of resource, as the JSON report names it.
@@ -27,7 +39,9 @@ impl Resource {
         match self {
             Self::Cluster => "cluster",
             Self::Broker(_) => "broker",
-            Self::Topic(_) => "topic",
+            Self::Topic(_) | Self::Pattern(_) => "topic",
+            Self::Group(_) => "group",
+            Self::TransactionalId(_) => "transactional-id",
         }
     }
 

@@ -106,6 +106,7 @@ fn fix(topic: &Topic, problem: &Problem) -> Fix {
             }
         }
         RequirementProblem::Unverifiable { .. } | RequirementProblem::Denied { .. } => Fix::Impossible,
+        RequirementProblem::NoMatch => Fix::NotApplicable,
         RequirementProblem::Reassigning { .. } => Fix::NotYetKnown,
     }
 }
@@ -116,7 +117,8 @@ fn actions(topic: &Topic, findings: &[&Finding]) -> Vec<Action> {
     let mut actions = Vec::new();
     let mut configs = Vec::new();
     let mut growth = None;
-    for finding in findings {
+    // Nothing is changed for the sake of a pattern.
+    for finding in findings.iter().filter(|finding| !finding.origin.as_ref().is_some_and(|origin| origin.is_pattern)) {
         match fix(topic, &finding.problem) {
             Fix::Create(new) => {
                 let partitions = new.partitions.map(|count| count.min(MAX_PARTITIONS_PER_STEP));

@@ -9,9 +9,9 @@ use crate::check::tests::{address, cluster, healthy, observed, partition, presen
 use crate::check::{ChangeProblem, ClusterProblem, Finding, RequirementProblem, Rules, check, disqualify};
 use crate::contract::tests::contract;
 use crate::model::{
-    Action, AuthError, AuthorizedOperations, BrokerError, Caller, ClientError, ConfigSource, Configs, CredentialSlip,
-    ErrorKind, InputError, Leader, Location, Mode, NewTopic, Observation, Partition, Principal, Step, TlsError,
-    TopicDescription, TopicName, TopicState,
+    Action, AuthError, AuthorizedOperations, BrokerError, Caller, ClientError, ConfigSource, Configs, CoordinatorKey,
+    CoordinatorState, CoordinatorType, CredentialSlip, ErrorKind, InputError, InternalTopic, Leader, Location, Mode,
+    NewTopic, Observation, Partition, Principal, Step, TlsError, TopicDescription, TopicName, TopicState,
 };
 use crate::report::{CommandResult, Outcome, Reconciliation, Topics};
 
@@ -53,7 +53,7 @@ impl Page {
 
     fn add_checked(&mut self, title: &str, text: &str, observation: &Observation) {
         let contract = Arc::new(contract(text));
-        let findings = check(&contract, &Rules::default(), observation);
+        let findings = check(&contract, &Rules { dials_leaders: true, ..Rules::default() }, observation);
         let topics = Topics { names: contract.names().cloned().collect(), states: observation.topics.clone() };
         let result = CommandResult::Check(Reconciliation { topics, ..Reconciliation::default() });
         self.add_outcome(&format!("{title}: {text}"), Outcome { contract, findings, result, ..Outcome::default() });
@@ -132,6 +132,8 @@ fn requirements() {
     for configs in [Configs::NotOffered, Configs::Denied, Configs::Failed(broker_error(-1, false))] {
         page.add_topic("configs unread", "t segment.ms=1", changed(healthy(1, &[]), |topic| topic.configs = configs));
     }
+    page.add_topic("no match", "/x.*/", TopicState::Denied);
+    page.add_topic("a client setting", "t auto.offset.reset=earliest", healthy(1, &[]));
     page.add_topic("an error", "t", TopicState::Failed(broker_error(17, false)));
     insta::assert_snapshot!(page.text);
 }
@@ -196,7 +198,9 @@ fn cluster_settings_and_changes() {
     let pinned = Rules { cluster_id: Some("there".to_owned()), ..Rules::default() };
     page.add("another cluster", Vec::from_iter(disqualify(&pinned, &cluster())));
     let mut small = observed(&contract("t"), vec![healthy(1, &[])]);
-    small.unmet_offsets_replicas = Some(4);
+    small
+        .internal_topics
+        .insert(CoordinatorType::Group, InternalTopic { state: TopicState::Missing(None), replicas: Some(6) });
     page.add("a small cluster", check(&contract("t"), &Rules { min_brokers: 5, ..Rules::default() }, &small));
     page.mode = Mode::Dev;
     page.add("a laptop, in dev", vec![ClusterProblem::TooFewBrokers { needed: 3, listed: 1 }.into()]);
@@ -258,5 +262,45 @@ fn connections() {
     ]);
     let mut page = Page::default();
     page.add("a bootstrap address", kinds.into_iter().map(client_error).map(Finding::from).collect());
+    insta::assert_snapshot!(page.text);
+}
+
+#[test]
+fn groups_and_transactional_ids() {
+    let mut page = Page {
+        caller: Caller { principal: Principal::User("app".to_owned()), ..Caller::default() },
+        ..Page::default()
+    };
+    let refused = || client_error(ErrorKind::Connect("Connection refused".to_owned()));
+    let not_found = || CoordinatorState::NotFound { unreachable: None };
+    let only_describe = AuthorizedOperations::from_bits(1 << 8);
+    for (title, state, internal_topic, replicas) in [
+        ("no ACL", CoordinatorState::Denied, TopicState::Denied, None),
+        (
+            "only Describe",
+            CoordinatorState::Found { broker: Some(1), operations: only_describe },
+            TopicState::Denied,
+            None,
+        ),
+        ("no operations", CoordinatorState::Found { broker: Some(1), operations: None }, TopicState::Denied, None),
+        ("an old broker", CoordinatorState::NotOffered, TopicState::Denied, None),
+        ("loading", CoordinatorState::Failed(broker_error(14, true)), TopicState::Denied, None),
+        ("a silent broker", CoordinatorState::NotFound { unreachable: Some((2, refused())) }, TopicState::Denied, None),
+        ("no leader", not_found(), led_by(Leader::None), None),
+        ("too few brokers", not_found(), TopicState::Denied, Some(4)),
+    ] {
+        let text = "t group.id=billing transactional.id='billing 0'";
+        let topic = changed(healthy(1, &[]), |topic| topic.operations = AuthorizedOperations::from_bits(3576));
+        let mut observation = observed(&contract(text), vec![topic]);
+        for key @ CoordinatorKey { kind, .. } in contract(text).coordinator_keys().into_keys() {
+            observation.coordinators.insert(key, state.clone());
+            observation.internal_topics.insert(kind, InternalTopic { state: internal_topic.clone(), replicas });
+        }
+        page.add_checked(title, text, &observation);
+    }
+    let text = "t access=create";
+    let mut observation = observed(&contract(text), vec![TopicState::Missing(only_describe)]);
+    observation.cluster_operations = only_describe;
+    page.add_checked("absent, with no Create", text, &observation);
     insta::assert_snapshot!(page.text);
 }

@@ -23,6 +23,15 @@ struct Report<'a> {
     changes: Vec<Change<'a>>,
     notes: &'a [String],
     contract: Option<Vec<String>>,
+    connection: Option<Connection>,
+}
+
+#[derive(Serialize)]
+struct Connection {
+    bootstrap_servers: Vec<String>,
+    security_protocol: &'static str,
+    sasl_mechanism: Option<&'static str>,
+    principal: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -110,8 +119,9 @@ pub fn render(outcome: &Outcome) -> String {
         findings: outcome.findings.iter().chain(outcome.fixable()).map(|finding| entry(finding, &hints)).collect(),
         changes: changes.collect(),
         notes: &outcome.notes,
+        connection: connection(outcome),
         contract: match &outcome.result {
-            CommandResult::Validate => Some(outcome.contract.topics.iter().map(ToString::to_string).collect()),
+            CommandResult::Validate => Some(outcome.contract.lines()),
             _ => None,
         },
     };
@@ -126,6 +136,20 @@ pub fn render(outcome: &Outcome) -> String {
         }
     }
     defuse(safe, r"#\u0023") + "\n"
+}
+
+/// `None` when the settings could not be read.
+fn connection(outcome: &Outcome) -> Option<Connection> {
+    if matches!(outcome.result, CommandResult::NotStarted) {
+        return None;
+    }
+    let caller = &outcome.caller;
+    Some(Connection {
+        bootstrap_servers: caller.bootstrap.iter().map(ToString::to_string).collect(),
+        security_protocol: caller.security_protocol,
+        sasl_mechanism: caller.sasl_mechanism,
+        principal: caller.principal.acl_name(),
+    })
 }
 
 fn entry<'a>(finding: &'a Finding, hints: &Hints<'_>) -> Entry<'a> {

@@ -1,5 +1,6 @@
 //! An outcome in each of the forms that it is read in. Pure: nothing here prints.
 
+mod checked;
 pub mod describe;
 #[cfg(test)]
 mod every_finding;
@@ -13,6 +14,7 @@ mod summary;
 pub mod termination;
 pub mod text;
 
+pub use hints::unproven_create_note;
 pub use library::Report;
 pub use outcome::{CommandResult, Listing, Outcome, Reconciliation, Status, Topics, Verdict};
 

@@ -1,13 +1,14 @@
 //! What a run came to: all that a report may say.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::check::{Finding, Strictness};
+use crate::check::{Code, Finding, Strictness};
 use crate::contract::Contract;
 use crate::model::{
-    Caller, Change, ChangeResult, Cluster, Exit, InputErrors, Mode, TopicDescription, TopicName, TopicState,
+    Caller, Change, ChangeResult, Cluster, CoordinatorKey, CoordinatorState, Exit, InputErrors, Mode, TopicDescription,
+    TopicName, TopicState,
 };
 
 /// What every command reports, round the result of its own.
@@ -18,6 +19,8 @@ pub struct Outcome {
     /// `None` when the setting itself is wrong.
     pub mode: Option<Mode>,
     pub strictness: Strictness,
+    /// Whether the exit code is 0 whatever the verdict.
+    pub is_report_only: bool,
     pub elapsed: Duration,
     /// `None` when no broker answered.
     pub cluster: Option<Cluster>,
@@ -54,6 +57,7 @@ pub struct Topics {
 #[derive(Debug, Default)]
 pub struct Reconciliation {
     pub topics: Topics,
+    pub coordinators: BTreeMap<CoordinatorKey, CoordinatorState>,
     /// In a dry run: what is wrong today, and would not be after the changes.
     pub fixable: Vec<Finding>,
     pub changes: Vec<(Change, ChangeResult)>,
@@ -88,20 +92,35 @@ impl Outcome {
         Self { mode, elapsed, findings: errors.into_vec().into_iter().map(Finding::from).collect(), ..Self::default() }
     }
 
+    /// The exit code of the process.
     pub fn exit(&self) -> Exit {
+        let verdict = self.verdict();
+        if self.is_report_only && self.signal.is_none() && verdict != Exit::Settings { Exit::Ready } else { verdict }
+    }
+
+    /// The exit code that the findings call for.
+    pub fn verdict(&self) -> Exit {
         if let Some(signal) = self.signal {
             return signal;
         }
         let exit = Exit::gravest(self.findings.iter().map(|finding| finding.exit(self.strictness)));
         // Before its first answer, a check has no finding, and has not passed either.
-        let awaits_answer = self.cluster.is_none() && !matches!(self.result, CommandResult::Validate);
+        let awaits_answer =
+            self.cluster.is_none() && !self.is_absence_excused() && !matches!(self.result, CommandResult::Validate);
         if exit == Exit::Ready && awaits_answer { Exit::Unavailable } else { exit }
     }
 
     /// Whether the cluster was seen, and everything held as it stands.
     pub fn is_ready(&self) -> bool {
         let needs_changes = self.fixable().iter().any(|finding| finding.blocks(self.strictness));
-        self.cluster.is_some() && self.exit() == Exit::Ready && !needs_changes
+        self.cluster.is_some() && self.verdict() == Exit::Ready && !needs_changes
+    }
+
+    /// Whether Kafka is away, and `PREFLIGHT_WARN_ONLY` lets that pass.
+    pub fn is_absence_excused(&self) -> bool {
+        self.cluster.is_none()
+            && self.findings.iter().any(|finding| finding.code() == Code::Unreachable)
+            && self.blocking_findings().next().is_none()
     }
 
     pub fn blocking_findings(&self) -> impl Iterator<Item = &Finding> {
@@ -121,6 +140,10 @@ impl Outcome {
 
     pub fn fixable(&self) -> &[Finding] {
         self.reconciliation().map_or(&[], |result| &result.fixable)
+    }
+
+    pub fn coordinators(&self) -> impl Iterator<Item = (&CoordinatorKey, &CoordinatorState)> {
+        self.reconciliation().into_iter().flat_map(|result| &result.coordinators)
     }
 
     pub fn changes(&self) -> &[(Change, ChangeResult)] {

@@ -1,8 +1,8 @@
 //! The last line of a report: the verdict, and whether anything was changed.
 
-use crate::model::{ChangeResult, Exit};
+use crate::model::{ChangeResult, Exit, Principal};
 use crate::report::{CommandResult, Outcome, Status, Verdict};
-use crate::text::{counted, listed};
+use crate::text::{counted, listed, printable};
 
 pub fn count(verdicts: &[Verdict<'_>], status: Status) -> usize {
     verdicts.iter().filter(|verdict| verdict.status == status).count()
@@ -15,11 +15,12 @@ pub struct Summary {
 }
 
 pub fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> Summary {
-    let passes = outcome.exit() == Exit::Ready;
+    let passes = outcome.verdict() == Exit::Ready;
     let word = match &outcome.result {
-        _ if outcome.exit() == Exit::Settings => return not_started(outcome),
+        _ if outcome.verdict() == Exit::Settings => return not_started(outcome),
         CommandResult::NotStarted => return not_started(outcome),
         CommandResult::Check(_) if outcome.is_ready() => "ready",
+        CommandResult::Check(_) if outcome.is_absence_excused() => "not checked",
         CommandResult::Check(_) if passes => "would be ready",
         CommandResult::Check(_) => "not ready",
         CommandResult::Delete(_) if outcome.is_ready() => "gone",
@@ -27,14 +28,24 @@ pub fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> Summary {
         CommandResult::Delete(_) => "not deleted",
         CommandResult::Describe(..) => "not described",
         CommandResult::Validate => {
-            let details = format!("{}; nothing was contacted", counted(outcome.contract.topics.len(), "topic"));
+            let details = format!(
+                "{}; nothing was contacted",
+                counted(outcome.contract.topics.len() + outcome.contract.patterns.len(), "topic")
+            );
             return Summary { word: if passes { "valid" } else { "not valid" }, details };
         }
     };
     let seconds = outcome.elapsed.as_secs_f64();
     let waited = if seconds < 1.0 { String::new() } else { format!(" after {seconds:.0}s") };
     let mode = outcome.mode.unwrap_or_default().name();
-    Summary { word, details: format!("{}{waited}; {} ({mode} mode)", state(outcome, verdicts), effect(outcome)) }
+    let principal = match outcome.caller.principal.acl_name() {
+        Some(name) if outcome.caller.principal != Principal::Anonymous => format!(", as {}", printable(&name)),
+        _ => String::new(),
+    };
+    Summary {
+        word,
+        details: format!("{}{waited}; {} ({mode} mode{principal})", state(outcome, verdicts), effect(outcome)),
+    }
 }
 
 fn not_started(outcome: &Outcome) -> Summary {
@@ -47,7 +58,10 @@ fn state(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> String {
     if outcome.signal.is_some() {
         return "stopped by a signal".to_owned();
     }
-    if outcome.exit() == Exit::Ready {
+    if outcome.is_absence_excused() {
+        return "no broker answered, which PREFLIGHT_WARN_ONLY=unreachable lets pass".to_owned();
+    }
+    if outcome.verdict() == Exit::Ready {
         let brokers = counted(outcome.cluster.as_ref().map_or(0, |cluster| cluster.brokers.len()), "broker");
         let state = if verdicts.is_empty() { brokers } else { format!("{all} on {brokers}") };
         return match outcome.findings.len() {
@@ -57,11 +71,21 @@ fn state(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> String {
     }
     let fails = |verdict: &&Verdict<'_>| verdict.findings.iter().any(|finding| finding.blocks(outcome.strictness));
     let failing: Vec<_> = verdicts.iter().filter(fails).map(|verdict| verdict.name).collect();
-    match (failing.len(), count(verdicts, Status::Unchecked)) {
-        (0, 0) => "the cluster fails".to_owned(),
-        (0, unchecked) => format!("{} could not be checked", counted(unchecked, "topic")),
-        (1, _) => format!("1 of {all} fails ({})", failing[0]),
-        (count, _) => format!("{count} of {all} fail ({})", listed(&failing)),
+    let mut parts = Vec::new();
+    match failing[..] {
+        [] => {}
+        [only] => parts.push(format!("1 of {all} fails ({only})")),
+        _ => parts.push(format!("{} of {all} fail ({})", failing.len(), listed(&failing))),
+    }
+    let others = outcome.blocking_findings().filter(|finding| finding.topic().is_none());
+    let others: Vec<_> = others.filter_map(|finding| finding.resource.label()).collect();
+    if !others.is_empty() {
+        parts.push(format!("{} {}", printable(&listed(&others)), if others.len() == 1 { "fails" } else { "fail" }));
+    }
+    match count(verdicts, Status::Unchecked) {
+        _ if !parts.is_empty() => parts.join(", and "),
+        0 => "the cluster fails".to_owned(),
+        unchecked => format!("{} could not be checked", counted(unchecked, "topic")),
     }
 }
 

@@ -2,12 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::checked;
 use super::hints::{Hints, cost};
 use super::summary::{Summary, count, summary};
 use crate::check::{Finding, Problem};
-use crate::model::{Change, ChangeResult, Exit, TopicDescription, TopicName};
+use crate::model::{Change, ChangeResult, Exit, TopicName};
 use crate::report::{CommandResult, Outcome, Status};
-use crate::text::{counted, listed, printable};
+use crate::text::{listed, printable};
 
 /// In a failing report, more good topics than this would push the bad ones off the screen.
 const MAX_GOOD_BESIDE_BAD: usize = 20;
@@ -38,8 +39,12 @@ impl Paint {
 
 pub fn render(outcome: &Outcome, paint: Paint) -> String {
     let verdicts = outcome.verdicts();
-    let has_general = outcome.findings.iter().any(|finding| finding.topic().is_none());
-    let mut width = if has_general { GENERAL.len() } else { 0 };
+    let coordinated = outcome.coordinators().map(|(key, _)| key.resource());
+    let other_resources =
+        outcome.findings.iter().map(|finding| finding.resource.clone()).filter(|resource| resource.topic().is_none());
+    let widths =
+        coordinated.chain(other_resources).map(|resource| resource.label().map_or(GENERAL.len(), |label| label.len()));
+    let mut width = widths.max().unwrap_or(0).min(WIDEST_COLUMN);
     for verdict in &verdicts {
         if verdict.status != Status::Unchecked || !outcome.changes().is_empty() {
             width = width.max(verdict.name.as_str().len()).min(WIDEST_COLUMN);
@@ -52,16 +57,27 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
         page.change(change, result);
     }
     let changed: HashSet<_> = outcome.changes().iter().map(|(change, _)| &change.topic).collect();
-    let has_room = outcome.exit() == Exit::Ready || count(&verdicts, Status::Ok) <= MAX_GOOD_BESIDE_BAD;
+    let has_room = outcome.verdict() == Exit::Ready || count(&verdicts, Status::Ok) <= MAX_GOOD_BESIDE_BAD;
     let lists_good = has_room && !matches!(outcome.result, CommandResult::Describe(..));
+    let mut required = HashMap::<_, Vec<_>>::new();
+    for topic in &outcome.contract.topics {
+        required.entry(&topic.name).or_default().push(topic);
+    }
     for verdict in &verdicts {
         if verdict.status == Status::Ok && lists_good {
             let message = match verdict.description {
-                Some(description) => facts(description),
+                Some(description) => checked::topic(description, required.get(verdict.name).map_or(&[], Vec::as_slice)),
+                None if outcome.is_check() => "does not exist yet; the application creates it".to_owned(),
                 None if changed.contains(verdict.name) => "is gone".to_owned(),
                 None => "was not there".to_owned(),
             };
             page.row(Tone::Good, "ok", verdict.name.as_str(), &message);
+        }
+    }
+    for (key, state) in outcome.coordinators() {
+        let resource = key.resource();
+        if outcome.findings.iter().all(|finding| finding.resource != resource) {
+            page.row(Tone::Good, "ok", &resource.label().unwrap_or_default(), &checked::coordinator(state));
         }
     }
     let (failures, warnings) = outcome.findings.iter().partition(|finding| finding.blocks(outcome.strictness));
@@ -75,7 +91,7 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
         page.entry(&entry);
     }
     let Summary { word, details } = summary(outcome, &verdicts);
-    let tone = if outcome.exit() == Exit::Ready { Tone::Good } else { Tone::Bad };
+    let tone = if outcome.verdict() == Exit::Ready { Tone::Good } else { Tone::Bad };
     page.text + &format!("{}: {details}\n", paint.apply(tone, word))
 }
 
@@ -114,7 +130,7 @@ struct Page<'a> {
 impl Page<'_> {
     fn row(&mut self, tone: Tone, label: &str, name: &str, message: &str) {
         let (label, padding) = (self.paint.apply(tone, label), " ".repeat(6_usize.saturating_sub(label.len())));
-        self.text += &format!("{label}{padding}{name:0$}   {1}\n", self.width, printable(message));
+        self.text += &format!("{label}{padding}{0:1$}   {2}\n", printable(name), self.width, printable(message));
     }
 
     fn aside(&mut self, kind: &str, message: &str) {
@@ -137,7 +153,7 @@ impl Page<'_> {
     }
 
     fn entry(&mut self, Entry { first: finding, other_topics }: &Entry<'_>) {
-        let name = finding.resource.name().unwrap_or(GENERAL.into());
+        let name = finding.resource.label().unwrap_or(GENERAL.into());
         match finding.problem {
             Problem::Input(_) => {
                 self.text += &format!("{}: {}\n", self.paint.apply(Tone::Bad, "error"), printable(&finding.message()));
@@ -157,15 +173,4 @@ impl Page<'_> {
             }
         }
     }
-}
-
-fn facts(present: &TopicDescription) -> String {
-    let mut facts = counted(present.partitions.len(), "partition");
-    match present.replica_counts() {
-        (_, 0) => {}
-        (least, most) if least == most => facts += &format!(", {}", counted(most, "replica")),
-        (least, most) => facts += &format!(", {least} to {most} replicas"),
-    }
-    facts.extend(present.min_isr().map(|min_isr| format!(", min.insync.replicas={min_isr}")));
-    facts
 }

@@ -21,7 +21,7 @@ pub fn contract(bytes: &[u8]) {
         let mut errors = InputErrors::default();
         let mut builder = ContractBuilder::new(&mut errors);
         builder.add(text, &Location::new(""), medium);
-        let printed: String = builder.finish().topics.iter().map(|topic| format!("{topic}\n")).collect();
+        let printed: String = builder.finish().lines().iter().map(|line| format!("{line}\n")).collect();
         errors.into_result(printed).ok()
     };
     let text = decode(bytes);
@@ -105,8 +105,7 @@ mod tests {
 
     #[test]
     fn no_input_makes_a_parser_panic() {
-        const TEXT: &str =
-            "a|b.c| |\n|\r|,|;|:|=|>=|<=|#|'|\"|[|]|${|{{|}|1|-1|9e99|.|d|KiB|rf|retention.ms|x.y|compact";
+        const TEXT: &str = "a|b.c| |\n|\r|,|;|:|=|>=|<=|#|'|\"|[|]|${|{{|}|1|-1|9e99|.|d|KiB|rf|retention.ms|x.y|compact|/|\\|(|*|group";
         const YAML: &str = "kind: KafkaTopic\napiVersion: kafka.strimzi.io/v1\nmetadata: {name: a}\n|spec:\n|  |config: |\
                             partitions: |x.y: |kind: List\n|items:|- |---\n|\n|{|}|[|]|,|&a |*a |<<: |!!str |010|1|'|~";
         for (parser, pieces) in [

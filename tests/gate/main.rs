@@ -2,6 +2,11 @@
 #![allow(clippy::unwrap_used, reason = "in a test, a panic is the report")]
 #![allow(clippy::needless_borrows_for_generic_args, reason = "a temporary file that is moved is deleted at once")]
 
+mod coordinators;
+mod new_cluster;
+mod patterns;
+mod rolling_out;
+mod streams;
 mod support;
 
 mod advice;

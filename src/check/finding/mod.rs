@@ -6,6 +6,7 @@ mod availability;
 mod change;
 mod cluster;
 mod code;
+mod coordinator;
 mod partitions;
 mod requirement;
 
@@ -16,6 +17,7 @@ pub use availability::{AvailabilityProblem, Brokers, MinIsr};
 pub use change::ChangeProblem;
 pub use cluster::ClusterProblem;
 pub use code::Code;
+pub use coordinator::{CoordinatorCause, CoordinatorProblem};
 pub use partitions::Partitions;
 pub use requirement::{Growth, RequirementProblem, WhyUnverifiable};
 
@@ -36,6 +38,8 @@ pub struct Origin {
     pub location: Location,
     /// Whether the message names it, which it does for a requirement in a contract of several sources.
     pub is_in_message: bool,
+    /// Whether the requirement is that of a pattern which the topic matches.
+    pub is_pattern: bool,
 }
 
 /// What makes findings of two attempts the same finding.
@@ -66,6 +70,7 @@ pub enum Problem {
     Cluster(ClusterProblem),
     Requirement(RequirementProblem),
     Availability(AvailabilityProblem),
+    Coordinator(CoordinatorProblem),
     Change(ChangeProblem),
 }
 
@@ -152,6 +157,7 @@ impl Problem {
             Self::Cluster(problem) => problem,
             Self::Requirement(problem) => problem,
             Self::Availability(problem) => problem,
+            Self::Coordinator(problem) => problem,
             Self::Change(problem) => problem,
         }
     }
@@ -180,6 +186,9 @@ impl Problem {
     pub fn client_error(&self) -> Option<&ClientError> {
         match self {
             Self::Client(error) | Self::Availability(AvailabilityProblem::LeaderUnreachable { error, .. }) => {
+                Some(error)
+            }
+            Self::Coordinator(CoordinatorProblem { cause: CoordinatorCause::Unreachable { error, .. }, .. }) => {
                 Some(error)
             }
             _ => None,
@@ -261,7 +270,7 @@ impl Finding {
 /// The message, with the resource's name in front.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(name) = self.resource.name() {
+        if let Some(name) = self.resource.label() {
             write!(f, "{name}: ")?;
         }
         f.write_str(&self.message())

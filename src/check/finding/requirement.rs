@@ -9,6 +9,8 @@ use crate::text::{clipped, counted, did_you_mean};
 pub enum RequirementProblem {
     #[error("does not exist{}", did_you_mean(similar.as_deref()))]
     Missing { wanted: NewTopic, similar: Option<String> },
+    #[error("matches no topic that this principal may describe")]
+    NoMatch,
     #[error("{}", explain_denial(*operation, key.as_ref()))]
     Denied { operation: Operation, key: Option<Key> },
     #[error("{}cannot be checked: {why}", key.as_ref().map(|key| format!("{key} ")).unwrap_or_default())]
@@ -67,6 +69,7 @@ fn explain_denial(operation: Operation, key: Option<&Key>) -> String {
         (Operation::DescribeConfigs, Some(key)) => {
             format!("{key} cannot be checked: this principal lacks DescribeConfigs on the topic")
         }
+        (Operation::Create, _) => "does not exist, and this principal lacks Create on it and on the cluster".to_owned(),
         _ => format!("this principal lacks {operation:?} on it"),
     }
 }
@@ -99,7 +102,7 @@ impl Family for RequirementProblem {
     fn class(&self) -> Class {
         let mismatch = Class::definite(Code::Mismatch);
         match self {
-            Self::Missing { .. } => Class::retriable(Code::Missing),
+            Self::Missing { .. } | Self::NoMatch => Class::retriable(Code::Missing),
             Self::Denied { key, .. } => Class::definite(Code::Denied).about(key.clone()),
             Self::Unverifiable { key, why } => {
                 let is_retriable = matches!(why, WhyUnverifiable::Error(error) if error.is_retriable);
@@ -121,7 +124,9 @@ impl Family for RequirementProblem {
     fn details(&self) -> Details<'_> {
         let brief = |range: &IntRange| Constraint::Whole(*range).brief();
         match self {
-            Self::Missing { .. } | Self::Denied { .. } | Self::Unverifiable { .. } => Details::default(),
+            Self::Missing { .. } | Self::NoMatch | Self::Denied { .. } | Self::Unverifiable { .. } => {
+                Details::default()
+            }
             Self::PartitionCount { expected, actual } => Details::comparing(brief(expected), actual),
             Self::IdleConsumers { consumers, actual } => Details::comparing(format!(">={consumers}"), actual),
             Self::Copartition { expected, actual, .. } => Details::comparing(expected, actual),

@@ -6,7 +6,6 @@ use std::os::unix::process::CommandExt;
 
 use super::Context;
 use crate::cli::console::Stream;
-use crate::config::client::Need;
 use crate::model::{Exit, InputErrors};
 use crate::text::{Redacted, clipped, os_message, printable};
 
@@ -16,9 +15,9 @@ pub async fn run(context: &mut Context, program: &[OsString]) -> Result<Exit, In
         context.output = Stream::Err;
         context.reject_dry_run("a command after `--`");
     }
-    let gate = context.settings.gate(Need::Address)?;
+    let gate = context.settings.gate()?;
     let outcome = gate.check(context.control()).await;
-    if program.is_empty() || !outcome.is_ready() {
+    if program.is_empty() || outcome.exit() != Exit::Ready {
         return Ok(context.report(&outcome));
     }
     // If printing the report blocks, exit 0 would say that the program had run.

@@ -1,7 +1,6 @@
 //! `delete`: removes exactly the named topics.
 
 use super::{Context, named_topics};
-use crate::config::client::Need;
 use crate::model::{Exit, InputErrors, Location, Mode, TopicName};
 
 pub async fn run(context: &mut Context, names: &[String]) -> Result<Exit, InputErrors> {
@@ -13,7 +12,7 @@ pub async fn run(context: &mut Context, names: &[String]) -> Result<Exit, InputE
         let message = "prod mode never changes a cluster; delete needs dev or dry-run";
         settings.reject(&Location::new("PREFLIGHT_MODE"), message);
     }
-    let gate = settings.gate_for(named_topics(names), Need::Address)?;
+    let gate = settings.gate_for(named_topics(names))?;
     let outcome = gate.delete(context.control()).await;
     Ok(context.report(&outcome))
 }

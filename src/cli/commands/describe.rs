@@ -2,14 +2,13 @@
 
 use super::{Context, named_topics};
 use crate::cli::console::Stream;
-use crate::config::client::Need;
 use crate::contract::MAX_TOPICS;
 use crate::model::{Exit, InputErrors};
 use crate::report::{CommandResult, Listing, describe};
 use crate::text::counted;
 
 pub async fn run(context: &Context, names: &[String], shows_internal: bool) -> Result<Exit, InputErrors> {
-    let gate = context.settings.gate_for(named_topics(names), Need::Address)?;
+    let gate = context.settings.gate_for(named_topics(names))?;
     let listing = if !names.is_empty() {
         Listing::Named
     } else if shows_internal {

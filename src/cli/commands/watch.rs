@@ -9,9 +9,8 @@ use super::Context;
 use crate::check::Finding;
 use crate::cli::server::{self, Pages};
 use crate::config::WatchSettings;
-use crate::config::client::Need;
 use crate::gate::{Control, Gate};
-use crate::model::{Exit, InputErrors, Location};
+use crate::model::{Exit, InputErrors, Location, Mode};
 use crate::report::metrics::{self, Timing};
 use crate::report::{Outcome, json};
 use crate::text::os_message;
@@ -21,13 +20,15 @@ const FAILURES_UNTIL_NOT_READY: u32 = 3;
 pub async fn run(context: &mut Context) -> Result<Exit, InputErrors> {
     context.watchdog.exit_on_signal_with(Exit::Ready);
     context.reject_dry_run("watch");
-    let gate = context.settings.gate(Need::Address)?;
+    let gate = context.settings.gate()?;
     let WatchSettings { listen, interval } = context.settings.watch()?;
     let listener = listen.bind().map_err(|error| {
         let message = format!("cannot listen on port {}: {}", listen.port, os_message(&error));
         InputErrors::one(&Location::new("PREFLIGHT_LISTEN"), message)
     })?;
-    let mut sidecar = Sidecar { context, gate, pages: Sender::default() };
+    let is_report_only = gate.unchecked().is_report_only;
+    let pages = Sender::new(Pages { has_started: is_report_only, is_ready: is_report_only, ..Pages::default() });
+    let mut sidecar = Sidecar { context, gate, pages, has_held: false };
     tokio::spawn(server::serve(listener, sidecar.pages.subscribe()));
 
     let outcome = sidecar.start_up().await;
@@ -41,9 +42,10 @@ pub async fn run(context: &mut Context) -> Result<Exit, InputErrors> {
     context.watchdog.set_deadline(None);
     sidecar.pages.send_modify(|pages| {
         pages.report = json::render(&outcome).into();
-        pages.has_held = true;
+        pages.has_started = true;
         pages.is_ready = true;
     });
+    sidecar.has_held = outcome.is_ready();
     drop(outcome);
     tokio::select! {
         _ = context.watchdog.signal() => Ok(Exit::Ready),
@@ -55,6 +57,8 @@ struct Sidecar<'a> {
     context: &'a Context,
     gate: Gate,
     pages: Sender<Pages>,
+    /// Whether the contract has held at any time. The application may have been let start without that.
+    has_held: bool,
 }
 
 impl Sidecar<'_> {
@@ -72,17 +76,25 @@ impl Sidecar<'_> {
             let began = Instant::now();
             let mut outcome = self.check().await;
             outcome.elapsed = began.elapsed();
-            failures = if outcome.is_ready() { 0 } else { failures.saturating_add(1) };
+            let has_held_before = self.has_held;
+            self.has_held |= outcome.is_ready();
+            let passes = outcome.is_report_only || outcome.exit() == Exit::Ready;
+            failures = if passes { 0 } else { failures.saturating_add(1) };
             self.publish(&outcome, Some(outcome.elapsed));
             self.pages.send_modify(|pages| pages.is_ready = failures < FAILURES_UNTIL_NOT_READY);
 
-            let first_failure = outcome.blocking_findings().next();
+            let first_failure = if outcome.is_absence_excused() {
+                outcome.findings.first()
+            } else {
+                outcome.blocking_findings().next()
+            };
             let reason = first_failure.map(Finding::id);
-            if reason != last_reason {
-                match first_failure {
-                    Some(finding) => tracing::warn!("the contract no longer holds: {finding}"),
-                    None => tracing::info!("the contract holds again"),
-                }
+            match first_failure {
+                None if !has_held_before => tracing::info!("the contract holds"),
+                _ if reason == last_reason => {}
+                None => tracing::info!("the contract holds again"),
+                Some(finding) if has_held_before => tracing::warn!("the contract no longer holds: {finding}"),
+                Some(finding) => tracing::warn!("the contract does not hold yet: {finding}"),
             }
             last_reason = reason;
         }
@@ -93,7 +105,12 @@ impl Sidecar<'_> {
         match self.context.settings.reread_client_config().await {
             Ok(client_config) => {
                 self.gate.set_client_config(client_config);
-                self.gate.check_once().await
+                // `dev` goes on repairing until the contract has held once.
+                if self.has_held || self.context.settings.mode != Some(Mode::Dev) {
+                    self.gate.check_once().await
+                } else {
+                    self.gate.check(Control::unattended()).await
+                }
             }
             Err(errors) => {
                 let findings = errors.into_vec().into_iter().map(Finding::from).collect();

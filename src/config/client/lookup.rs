@@ -118,6 +118,11 @@ impl<'a> Lookup<'a> {
         self.one_of(&[property])
     }
 
+    /// Whether any source sets a property that the gate makes no use of. Its value is never an error.
+    pub fn is_set(&self, property: &'static Property) -> bool {
+        self.find_one(&[property], &mut InputErrors::default()).is_some()
+    }
+
     /// Like `get`, and it is an error if the property is not set.
     pub fn require(&mut self, property: &'static Property, purpose: Purpose) -> Option<Value> {
         let value = self.get(property);

@@ -24,7 +24,7 @@ pub use table::Section;
 use super::scalar::{self, ChoiceError};
 use super::{Environment, addresses};
 use crate::kafka::ClientConfig;
-use crate::model::{Address, InputErrors, Location};
+use crate::model::{Address, CoordinatorType, InputErrors, Location};
 use crate::text::reject_placeholder;
 use crate::transport::files::Files;
 use crate::transport::tls::{TlsConfig, Trust, Verification};
@@ -91,6 +91,13 @@ pub fn read(environment: &Environment, files: Files, need: Need) -> Result<Clien
     let mut lookup = Lookup::new(environment, files);
     let mut config = client_config(&mut lookup, need);
     config.notes.extend(lookup.prefixed.note());
+    for (kind, property) in
+        [(CoordinatorType::Group, table::GROUP_ID), (CoordinatorType::Transaction, table::TRANSACTIONAL_ID)]
+    {
+        if lookup.is_set(property) {
+            config.unchecked_ids.push(kind);
+        }
+    }
     // After another error, the config may lack TLS or a login that is in fact set.
     if lookup.errors.is_empty() {
         lookup.errors.take(&Location::new(PROPERTIES_FILE), lookup.prefixed.check(&config));

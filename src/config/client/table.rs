@@ -138,6 +138,8 @@ macro_rules! properties {
 
 properties! {
     BOOTSTRAP_SERVERS = key("bootstrap.servers").help(Where);
+    GROUP_ID = key("group.id");
+    TRANSACTIONAL_ID = key("transactional.id");
     // These two are fallbacks and not aliases: they may differ from `bootstrap.servers`, which wins.
     METADATA_BROKER_LIST = key("metadata.broker.list");
     BROKERS = key("brokers");

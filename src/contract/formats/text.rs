@@ -8,6 +8,7 @@ use crate::contract::builder::{ContractBuilder, Target};
 use crate::contract::constraint::Operator;
 use crate::contract::key::{Key, POLICIES};
 use crate::contract::number::{self, Units};
+use crate::contract::pattern::{PatternError, TopicPattern};
 use crate::contract::quoting::{Ambiguity, OPERATOR_CHARACTERS, QUOTES, VALUE_OPENERS, ends_value};
 use crate::contract::value::ValueError;
 use crate::model::{Location, TopicName, TopicNameError};
@@ -25,6 +26,12 @@ enum SyntaxError {
     CommentInVariable,
     #[error("{} holds more than one topic; give each its own quotes", cited(.0))]
     SeveralTopicsInQuotes(String),
+    #[error(transparent)]
+    Pattern(#[from] PatternError),
+    #[error("{} follows the pattern {}; if this is a path, it belongs in PREFLIGHT_TOPICS_FILE", cited(.text), cited(.pattern))]
+    TextAfterPattern { pattern: String, text: String },
+    #[error("a pattern is not a requirement; defaults look like `replicas=3 min.isr=2`")]
+    PatternInDefaults,
     #[error("`{0}` is not closed on its line")]
     Unclosed(String),
     #[error("{} follows the closing `{close}` with no space", cited(.text))]
@@ -50,6 +57,7 @@ impl ContractBuilder<'_> {
         for (location, statement) in statements(text, source, medium) {
             match statement {
                 Statement::Topic(name) => target = Some(self.add_topic(name, &location)),
+                Statement::Pattern(pattern) => target = Some(self.add_pattern(pattern, &location)),
                 Statement::EndOfTopic => target = None,
                 Statement::Error(error) => self.errors.add(&location, error),
                 Statement::Requirement { key, operator, value } => match target {
@@ -68,6 +76,7 @@ impl ContractBuilder<'_> {
         for (location, statement) in statements(text, source, Medium::Variable) {
             match statement {
                 Statement::EndOfTopic => {}
+                Statement::Pattern(_) => self.errors.add(&location, SyntaxError::PatternInDefaults),
                 Statement::Topic(Err(error)) | Statement::Error(error) => self.errors.add(&location, error),
                 Statement::Topic(Ok(name)) => self.errors.add(&location, SyntaxError::TopicInDefaults(name)),
                 Statement::Requirement { key, operator, value } => {
@@ -87,7 +96,7 @@ pub(super) fn bare_words(text: &str) -> Option<BTreeSet<String>> {
                 names.insert(name.ok()?.to_string());
             }
             Statement::EndOfTopic => {}
-            Statement::Requirement { .. } | Statement::Error(_) => return None,
+            Statement::Pattern(_) | Statement::Requirement { .. } | Statement::Error(_) => return None,
         }
     }
     Some(names)
@@ -108,6 +117,7 @@ pub(super) fn blank_marks(text: &str) -> Cow<'_, str> {
 enum Statement<'a> {
     /// The start of a topic. An invalid name starts one too, so that its requirements add no false errors.
     Topic(Result<TopicName, SyntaxError>),
+    Pattern(Result<TopicPattern, SyntaxError>),
     Requirement {
         key: &'a str,
         operator: Operator,
@@ -209,6 +219,25 @@ impl<'a> Scanner<'a> {
         self.ready.push_back(Statement::Requirement { key, operator: Operator::Equal, value });
     }
 
+    /// Consumes a pattern whose opening `/` is consumed. It runs to the next `/` that no backslash escapes.
+    fn pattern(&mut self) -> Result<TopicPattern, SyntaxError> {
+        let mut is_escaped = false;
+        let end = self.rest.find(|c| {
+            let is_end = is_line_end(c) || (c == '/' && !is_escaped);
+            is_escaped = c == '\\' && !is_escaped;
+            is_end
+        });
+        let (expression, rest) = self.rest.split_at(end.unwrap_or(self.rest.len()));
+        self.rest = rest;
+        if !self.eat("/") {
+            return Err(SyntaxError::Unclosed("/".to_owned()));
+        }
+        match self.take_until(ends_word) {
+            "" => Ok(TopicPattern::new(expression)?),
+            text => Err(SyntaxError::TextAfterPattern { pattern: format!("/{expression}/"), text: text.to_owned() }),
+        }
+    }
+
     /// Consumes one separator, comment, topic or requirement.
     fn step(&mut self) {
         let is_line_start = std::mem::take(&mut self.is_line_start);
@@ -222,6 +251,10 @@ impl<'a> Scanner<'a> {
         } else if self.eat(";") {
             self.lacks_unit = false;
             self.ready.push_back(Statement::EndOfTopic);
+        } else if self.eat("/") {
+            self.lacks_unit = false;
+            let pattern = self.pattern();
+            self.ready.push_back(Statement::Pattern(pattern));
         } else if self.eat(",") {
             self.lacks_unit = false;
         } else if self.eat("#") {

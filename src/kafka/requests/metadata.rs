@@ -58,9 +58,9 @@ impl Client {
         Ok(topics)
     }
 
-    /// Every name that this principal may see. It fails if the listing is too large to be worth reading.
-    pub async fn topic_names(&self, cluster: &Cluster) -> Result<Vec<String>, ClientError> {
-        self.pool.read(Target::bootstrap(cluster), &NamesQuery).await
+    /// Every name that this principal may see. It fails if the listing is over `max_size` bytes.
+    pub async fn topic_names(&self, cluster: &Cluster, max_size: usize) -> Result<Vec<String>, ClientError> {
+        self.pool.read(Target::bootstrap(cluster), &NamesQuery { max_size }).await
     }
 }
 
@@ -127,15 +127,16 @@ impl MetadataQuery<'_> {
     }
 }
 
-struct NamesQuery;
+struct NamesQuery {
+    max_size: usize,
+}
 
 impl Exchange for NamesQuery {
     type Answer = Vec<String>;
 
     async fn run(&self, connection: &mut Connection) -> Result<Vec<String>, ErrorKind> {
-        const MAX_LISTING_SIZE: usize = 2 << 20;
         let version = connection.version::<MetadataRequest>()?;
-        let frame = connection.read_raw(&metadata_request(None), version, MAX_LISTING_SIZE).await?;
+        let frame = connection.read_raw(&metadata_request(None), version, self.max_size).await?;
         api::topic_names(&frame, version)
     }
 }

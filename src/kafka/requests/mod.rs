@@ -2,6 +2,8 @@
 
 mod changes;
 pub mod configs;
+mod coordinators;
+mod describe_cluster;
 pub mod metadata;
 mod offsets;
 

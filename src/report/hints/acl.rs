@@ -1,12 +1,12 @@
-//! The one ACL command that gives a principal all that the contract needs on a topic.
+//! The one ACL command that gives a principal all that the contract needs on a resource.
 
 use std::collections::BTreeSet;
 
 use super::{Hint, TopicContext};
 use crate::contract::Key;
-use crate::model::{Mode, Operation, Principal};
+use crate::model::{Mode, Operation, Principal, Resource, TopicName};
 use crate::report::Outcome;
-use crate::text::shell_word;
+use crate::text::{listed, shell_word};
 
 const DENY: &str = "if that ACL is there already, look for a DENY ACL, which wins over it: kafka-acls.sh --list";
 const MAPPING: &str = "if the broker has ssl.principal.mapping.rules, use the name that they give this certificate";
@@ -24,6 +24,37 @@ pub fn for_topic(lacking: Operation, topic: &TopicContext<'_>) -> Hint {
     allow(topic.outcome, &operations, &format!("--topic {name}"))
 }
 
+/// For a consumer group or a transactional id.
+pub fn for_coordinated(resource: &Resource, outcome: &Outcome) -> Hint {
+    let (operation, iam_actions) = match resource {
+        Resource::Group(_) => (Operation::Read, "kafka-cluster:DescribeGroup, kafka-cluster:AlterGroup"),
+        _ => (Operation::Write, "kafka-cluster:DescribeTransactionalId, kafka-cluster:AlterTransactionalId"),
+    };
+    let (option, id) = (resource.type_name(), resource.name().unwrap_or_default());
+    if outcome.caller.principal == Principal::Iam {
+        return Hint::new(format!("allow {iam_actions} on {option} {id} in the role's IAM policy"));
+    }
+    allow(outcome, &BTreeSet::from([operation]), &format!("--{option} {}", shell_word(&id)))
+}
+
+/// The note for topics that the application is to create, where nothing shows whether it may.
+pub fn unproven_create_note(outcome: &Outcome, names: &[&TopicName]) -> Option<String> {
+    if names.is_empty() {
+        return None;
+    }
+    let fix = if outcome.caller.principal == Principal::Iam {
+        "allow kafka-cluster:CreateTopic in the role's IAM policy".to_owned()
+    } else {
+        let topics: Vec<_> = names.iter().map(|name| format!("--topic {name}")).collect();
+        allow(outcome, &BTreeSet::from([Operation::Create]), &topics.join(" ")).fix
+    };
+    Some(format!(
+        "Create is not proven for {}: no ACL on the topic grants it, and those on the cluster show only with \
+         Describe on the cluster. If it is not granted there: {fix}",
+        listed(names)
+    ))
+}
+
 fn needed_operations(lacking: Operation, topic: &TopicContext<'_>) -> BTreeSet<Operation> {
     let mut operations = BTreeSet::new();
     if let Some(required) = topic.required {
@@ -31,9 +62,10 @@ fn needed_operations(lacking: Operation, topic: &TopicContext<'_>) -> BTreeSet<O
         let has_count =
             [Key::Partitions, Key::Consumers, Key::Copartition].iter().any(|key| required.requirement(key).is_some());
         operations.extend(required.access());
+        operations.extend(required.is_created_by_application().then_some(Operation::Create));
         operations.extend(has_configs.then_some(Operation::DescribeConfigs));
         let repairs = matches!(topic.outcome.mode, Some(Mode::Dev | Mode::DryRun)) && topic.outcome.is_check();
-        if repairs {
+        if repairs && required.pattern.is_none() {
             operations.extend(topic.description.is_none().then_some(Operation::Create));
             operations.extend(has_count.then_some(Operation::Alter));
             operations.extend(has_configs.then_some(Operation::AlterConfigs));
@@ -48,18 +80,18 @@ fn needed_operations(lacking: Operation, topic: &TopicContext<'_>) -> BTreeSet<O
 
 /// The `kafka-acls.sh` line for a resource, which is given as that tool's options.
 fn allow(outcome: &Outcome, operations: &BTreeSet<Operation>, resource: &str) -> Hint {
-    let (user, note) = match &outcome.caller.principal {
-        Principal::User(name) => (Some(name.as_str()), None),
-        Principal::Certificate(subject) => (Some(subject.as_str()), Some(MAPPING)),
-        Principal::Anonymous => (Some("ANONYMOUS"), None),
-        Principal::Unknown | Principal::Iam => (None, Some(UNKNOWN_NAME)),
+    let name = outcome.caller.principal.acl_name();
+    let note = match outcome.caller.principal {
+        Principal::User(_) | Principal::Anonymous => None,
+        Principal::Certificate(_) => Some(MAPPING),
+        Principal::Unknown | Principal::Iam => Some(UNKNOWN_NAME),
     };
-    let principal = shell_word(&format!("User:{}", user.unwrap_or("NAME"))).into_owned();
+    let principal = shell_word(name.as_deref().unwrap_or("User:NAME"));
     let mut line = format!("{} --add --allow-principal {principal}", super::commands::tool(outcome, "acls"));
     for operation in operations {
         line += &format!(" --operation {operation:?}");
     }
-    let hint = Hint { is_command: user.is_some(), ..Hint::new(format!("{line} {resource}")) };
+    let hint = Hint { is_command: name.is_some(), ..Hint::new(format!("{line} {resource}")) };
     hint.with_note(note).with_note(DENY)
 }
 

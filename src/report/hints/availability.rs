@@ -43,7 +43,7 @@ fn changes_failure_margin(problem: &RequirementProblem) -> bool {
     }
 }
 
-fn unreachable_broker(broker: i32, kind: &ErrorKind) -> Hint {
+pub fn unreachable_broker(broker: i32, kind: &ErrorKind) -> Hint {
     if kind.code().is_refusal() || matches!(kind, ErrorKind::Token { .. }) {
         return Hint::new(format!("on broker {broker}: {}", connection::for_error(kind)));
     }

@@ -8,11 +8,13 @@ mod change;
 mod cluster;
 mod commands;
 mod connection;
+mod coordinator;
 mod reassignment;
 mod requirement;
 
 use std::collections::HashMap;
 
+pub use acl::unproven_create_note;
 pub use change::cost;
 use commands::Commands;
 
@@ -67,8 +69,9 @@ impl<'a> Hints<'a> {
         for (name, fixable) in Finding::by_topic(outcome.fixable()) {
             findings.entry(name).or_default().extend(fixable);
         }
+        // Reversed below, so that a topic's own entry wins over those of the patterns that it matches.
         let with_findings = outcome.contract.topics.iter().filter(|topic| findings.contains_key(&topic.name));
-        Self { outcome, topics: with_findings.map(|topic| (&topic.name, topic)).collect(), findings }
+        Self { outcome, topics: with_findings.rev().map(|topic| (&topic.name, topic)).collect(), findings }
     }
 
     /// `None` when the message says all, or there is nothing to do.
@@ -87,6 +90,7 @@ impl<'a> Hints<'a> {
             Problem::Cluster(problem) => Some(cluster::hint(problem, self.outcome)),
             Problem::Requirement(problem) => requirement::hint(problem, &topic),
             Problem::Availability(problem) => availability::hint(problem, &topic),
+            Problem::Coordinator(problem) => Some(coordinator::hint(problem, &finding.resource, self.outcome)),
             Problem::Change(problem) => change::hint(problem, &topic),
         }
     }

@@ -17,11 +17,42 @@ const REMOVED_IN_4_0: [(&str, &str); 3] = [
     ("message.downconversion.enable", "drop it, since nothing is converted any more"),
 ];
 
+/// How the names of client properties begin.
+const CLIENT_SETTINGS: [&str; 22] = [
+    "auto.commit.",
+    "auto.offset.",
+    "batch.size",
+    "bootstrap.",
+    "buffer.",
+    "client.",
+    "delivery.",
+    "enable.",
+    "fetch.",
+    "group.",
+    "heartbeat.",
+    "isolation.",
+    "key.",
+    "linger.",
+    "max.in.flight.",
+    "max.poll.",
+    "request.",
+    "sasl.",
+    "security.",
+    "session.",
+    "ssl.",
+    "value.",
+];
+
 pub fn hint(problem: &RequirementProblem, topic: &TopicContext<'_>) -> Option<Hint> {
     let change = match problem {
         RequirementProblem::Missing { wanted, similar } => return Some(missing(wanted, similar.as_deref(), topic)),
         RequirementProblem::Denied { operation, .. } => return Some(acl::for_topic(*operation, topic)),
         RequirementProblem::Unverifiable { key, why } => return Some(unverifiable(key.as_ref(), why)),
+        RequirementProblem::NoMatch => {
+            return Some(Hint::new(
+                "create a topic that matches the whole pattern, or allow this principal Read on those that do",
+            ));
+        }
         RequirementProblem::Reassigning { .. } => return None,
         RequirementProblem::PartitionCount { .. }
         | RequirementProblem::IdleConsumers { .. }
@@ -50,6 +81,11 @@ fn unverifiable(key: Option<&Key>, why: &WhyUnverifiable) -> Hint {
     let drop_it = format!("drop it or set PREFLIGHT_WARN_ONLY={key}");
     if !matches!(why, WhyUnverifiable::ValueNotShown) {
         return Hint::new(format!("this service cannot show it, so {drop_it}"));
+    }
+    if CLIENT_SETTINGS.iter().any(|start| key.name().starts_with(start)) {
+        return Hint::new(
+            "this is a client setting, not a topic config: move it to the application's client properties",
+        );
     }
     match REMOVED_IN_4_0.iter().find(|(name, _)| *name == key.name()) {
         Some((_, instead)) => Hint::new(format!("Kafka 4.0 removed this config: {instead}")),

@@ -40,6 +40,7 @@ impl Request {
     pub fn is_write(&self) -> bool {
         match self.key {
             ApiKey::ApiVersions | ApiKey::DescribeConfigs | ApiKey::ListOffsets => false,
+            ApiKey::DescribeGroups | ApiKey::DescribeTransactions | ApiKey::DescribeCluster => false,
             ApiKey::SaslHandshake | ApiKey::SaslAuthenticate => false,
             ApiKey::Metadata => self.version < 4 || self.decoded::<MetadataRequest>().allow_auto_topic_creation,
             _ => true,

@@ -31,6 +31,12 @@ spec:
               value: /user/sasl.jaas.config
             - name: PREFLIGHT_TOPICS_FILE
               value: /topics
+            # What the KafkaTopic files cannot say: how the application uses each topic.
+            - name: PREFLIGHT_TOPICS
+              value: orders access=read group.id=shop; payments access=write
+            # A pod that mounts an older file still starts after a topic has grown.
+            - name: PREFLIGHT_AT_LEAST
+              value: partitions,replicas
           volumeMounts:
             - {name: cluster-ca, mountPath: /cluster-ca, readOnly: true}
             - {name: user, mountPath: /user, readOnly: true}

@@ -12,6 +12,8 @@ spec:
     # The gate adds only DescribeConfigs to what the application needs.
     acls:
       - resource: {type: topic, name: orders}
-        operations: [Write, DescribeConfigs]
+        operations: [Read, DescribeConfigs]
       - resource: {type: topic, name: payments}
         operations: [Write, DescribeConfigs]
+      - resource: {type: group, name: shop}
+        operations: [Read]

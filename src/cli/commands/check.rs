@@ -33,7 +33,7 @@ pub async fn run(context: &mut Context, program: &[OsString]) -> Result<Exit, In
 fn exec(context: &Context, program: &[OsString]) -> Exit {
     let error = std::process::Command::new(&program[0]).args(&program[1..]).exec();
     let name = Redacted::new(&program[0].to_string_lossy());
-    let message = format!("the gate passed, but {name} could not be run: {}", os_message(&error));
+    let message = format!("after the check, {name} could not be run: {}", os_message(&error));
     let message = format!("error: {}\n", printable(&clipped(&message, 400)));
     context.write_termination_log(|| message.clone());
     Stream::Err.print(&message);

@@ -123,9 +123,9 @@ impl PrefixedKeys {
 fn split_prefix(key: &str) -> Option<(&str, &'static Property)> {
     for (dot, _) in key.match_indices('.') {
         let (prefix, name) = key.split_at(dot + 1);
-        // These two names are common outside Kafka's clients.
+        // The first two names are common outside Kafka's clients, and the ids are not about the connection.
         if let Some(property) = table::find_relaxed(name)
-            && ![table::CLIENT_ID, table::BROKERS].contains(&property)
+            && ![table::CLIENT_ID, table::BROKERS, table::GROUP_ID, table::TRANSACTIONAL_ID].contains(&property)
         {
             return Some((prefix, property));
         }

@@ -8,7 +8,7 @@ use crate::config::Environment;
 use crate::config::client::file_label;
 use crate::config::client::prefixed::PrefixedKeys;
 use crate::config::client::properties::{self, Entry};
-use crate::config::client::table::Property;
+use crate::config::client::table::{self, Property};
 use crate::config::client::value::SourceText;
 use crate::config::scalar::bare;
 use crate::model::{InputErrors, Location};
@@ -64,6 +64,11 @@ impl PropertiesFile {
         let mut entries = BTreeMap::new();
         let mut prefixed = PrefixedKeys::default();
         for entry in properties::parse(text) {
+            // These are kept only for a note, and say nothing about the connection.
+            if [table::GROUP_ID, table::TRANSACTIONAL_ID].iter().any(|id| id.name.as_str() == entry.key) {
+                entries.insert(entry.key.clone(), entry);
+                continue;
+            }
             let key = entry.key.to_ascii_lowercase();
             if !CONNECTION_PREFIXES.iter().any(|prefix| key.starts_with(prefix)) {
                 prefixed.add(&entry);
@@ -71,7 +76,7 @@ impl PropertiesFile {
             }
             prefixed.has_plain_keys |= !key.starts_with("client.id");
             let location = Location::file(path).at_line(entry.line);
-            if entries.len() == MAX_PROPERTIES {
+            if entries.len() >= MAX_PROPERTIES {
                 errors.add(&location, PropertiesFileError::TooManyProperties);
                 break;
             }

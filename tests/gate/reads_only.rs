@@ -20,6 +20,10 @@ fn passing_and_failing_runs_send_only_reads() {
     }
     gate("recorded").args(&["--", "true"]).run().exits(0);
     gate("recorded").args(&["validate"]).run().exits(0);
+    let application = "recorded group.id=recorders transactional.id=recorder-0; /record.d/ access=read
+        unrecorded access=read,write,create";
+    gate(application).run().exits(0);
+    assert!(proxy.count(ApiKey::DescribeGroups) > 0 && proxy.count(ApiKey::DescribeTransactions) > 0);
     assert_eq!(proxy.writes(), 0);
     assert_eq!(proxy.requests().iter().map(|request| request.broker).collect::<BTreeSet<_>>().len(), 3);
     let listing = kafka.listing();
@@ -63,6 +67,10 @@ fn kafka_2_7_is_not_made_to_create_its_internal_topics() {
     gate("plain").finds(0, &["offsets-topic"]);
     let findings = ["offsets-topic", "missing __consumer_offsets", "missing __transaction_state", "missing absent"];
     gate("__consumer_offsets; __transaction_state; absent; plain access=read").finds(1, &findings);
+    let unedited = Proxy::recording(&kafka);
+    let with_group = gate("plain group.id=billing").env("KAFKA_BOOTSTRAP_SERVERS", unedited.first());
+    with_group.env("PREFLIGHT_STRICT", "true").finds(0, &[]).says("no coordinator answered for group billing");
+    assert_eq!(unedited.writes(), 0);
     assert_eq!(kafka.listing().into_keys().collect::<Vec<_>>(), ["plain"]);
 
     kafka.create("__consumer_offsets", 1, 1);

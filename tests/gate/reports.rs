@@ -45,6 +45,8 @@ fn the_json_report_has_every_field() {
             "message": "has 3 partitions, needs at least 12", "hint": null,
             "resource": {"type": "topic", "name": "fields"}, "command": null, "file": null, "line": null}],
         "changes": [], "notes": [], "contract": null,
+        "connection": {"bootstrap_servers": [kafka.address(1, 0)], "security_protocol": "PLAINTEXT",
+            "sasl_mechanism": null, "principal": "User:ANONYMOUS"},
     });
     assert_eq!(report, expected);
 }

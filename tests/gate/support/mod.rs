@@ -3,6 +3,7 @@
 mod clients;
 mod cluster;
 mod gate;
+pub mod java_clients;
 pub mod proxy;
 mod runbook;
 pub mod secured;

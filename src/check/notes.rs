@@ -54,10 +54,12 @@ pub fn notes(contract: &Contract, rules: &Rules, observation: &Observation) -> V
 fn coordinator_notes(kind: CoordinatorType, rules: &Rules, observation: &Observation) -> Vec<String> {
     let mut permitted = Vec::new();
     let mut not_found = Vec::new();
+    let mut has_unreachable_broker = false;
     for (key, state) in observation.coordinators.iter().filter(|(key, _)| key.kind == kind) {
         match state {
             CoordinatorState::Found { .. } => permitted.push(&key.id),
-            CoordinatorState::NotFound { .. } => {
+            CoordinatorState::NotFound { unreachable } => {
+                has_unreachable_broker |= unreachable.is_some();
                 permitted.push(&key.id);
                 not_found.push(&key.id);
             }
@@ -73,6 +75,7 @@ fn coordinator_notes(kind: CoordinatorType, rules: &Rules, observation: &Observa
             Some(internal) if internal.is_certainly_missing() => {
                 format!("{topic} does not exist until a client first needs it")
             }
+            _ if has_unreachable_broker => "not every broker could be asked".to_owned(),
             Some(internal) if internal.state.present().is_some() => {
                 format!("no broker takes its partition of {topic} as its own")
             }

@@ -70,7 +70,9 @@ fn zookeeper_2_8() {
 }
 
 fn group_acls(scene: &mut Scene) {
+    // Until the first consumer has made the offsets topic, a denial shows and a lack of Read does not.
     scene.group_gate("service", "foreign").finds(4, &["denied"]);
+    scene.group_gate("service", "described").finds(0, &[]).says("only Describe on it was checked, and not Read");
     scene.consume("service", "billing", Works);
     scene.await_coordinators(OFFSETS);
 
@@ -160,7 +162,7 @@ fn an_unreachable_coordinator_fails(scene: &mut Scene) {
     scene.consume("service", &group, Hangs);
     scene.transact("service", &id, Hangs);
     for gate in &gates {
-        gate.finds(3, &["coordinator-unavailable"]).says("broker 3 does not answer");
+        gate.finds(3, &["coordinator-unavailable"]).says("broker 3 does not answer").never_says("does not exist yet");
     }
     scene.group_gate("inspector", &group).finds(3, &["coordinator-unavailable"]).says("its coordinator is broker 3");
 

@@ -1,5 +1,6 @@
 //! The real cluster, the clients that are not ours, the fault proxy, and the way to run the binary.
 
+pub mod application;
 mod clients;
 mod cluster;
 mod gate;

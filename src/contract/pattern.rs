@@ -56,9 +56,9 @@ impl TopicPattern {
         &self.text
     }
 
-    /// An internal topic never matches.
+    /// Kafka's own topics never match. Another name that begins with `__` does, as it does for a consumer.
     pub fn matches(&self, name: &TopicName) -> bool {
-        !name.is_internal() && self.regex.is_match(name.as_str())
+        !name.is_managed_by_kafka() && self.regex.is_match(name.as_str())
     }
 }
 

@@ -88,7 +88,10 @@ fn groups_ids_and_patterns_are_understood() {
 fn a_pattern_matches_whole_names_and_no_internal_one() {
     let contract = contract("/a|b.*|__.*/");
     let matches = |name| contract.patterns[0].pattern.matches(&TopicName::new(name).unwrap());
-    assert_eq!(["a", "ax", "xa", "bx", "__x"].map(matches), [true, false, false, true, false]);
+    assert_eq!(
+        ["a", "ax", "xa", "bx", "__x", "__consumer_offsets"].map(matches),
+        [true, false, false, true, true, false]
+    );
 }
 
 #[test]

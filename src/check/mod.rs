@@ -1,12 +1,16 @@
 //! Compares a contract with an observation, and gives the findings. Pure.
 
 mod assessment;
+mod attribution;
+#[cfg(test)]
+mod attribution_tests;
 mod availability;
 mod brokers;
 mod coordinators;
 mod copartition;
 mod finding;
 mod notes;
+pub mod partitioning;
 mod requirements;
 #[cfg(test)]
 pub mod tests;
@@ -14,10 +18,12 @@ pub mod tests;
 use std::collections::{BTreeMap, HashMap};
 
 pub use assessment::Assessment;
+pub use attribution::attribute;
 use copartition::CopartitionGroups;
 pub use finding::{
     AvailabilityProblem, Brokers, ChangeProblem, ClusterProblem, Code, CoordinatorCause, CoordinatorProblem, Finding,
-    FindingId, Growth, MinIsr, Origin, Partitions, Problem, RequirementProblem, Severity, Strictness, WhyUnverifiable,
+    FindingId, Growth, MinIsr, Origin, PartitioningProblem, Partitions, Problem, RequirementProblem, Severity,
+    Strictness, WhyUnverifiable,
 };
 pub use notes::notes;
 
@@ -34,6 +40,8 @@ pub struct Rules {
     pub dials_leaders: bool,
     /// Whether a group or transactional id must have a coordinator already. Only `dev` can bring one about.
     pub awaits_coordinators: bool,
+    /// How many records of each partition are sampled. `None` once a sidecar has stopped sampling.
+    pub sample_size: Option<usize>,
     pub warn_only: Vec<WarnOnly>,
 }
 
@@ -156,6 +164,7 @@ impl TopicChecker<'_> {
                 let mut unmet = Vec::from_iter(self.groups.inequality(topic, description));
                 unmet.extend(requirements::unmet(topic, description, &self.observation.cluster));
                 let mut problems: Vec<_> = unmet.into_iter().map(Problem::from).collect();
+                problems.extend(partitioning::problem(topic, self.rules, self.observation).map(Problem::from));
                 problems.extend(availability::problems(topic, description, self.observation));
                 problems
             }

@@ -1,7 +1,7 @@
 //! What a check skipped or could not see. These qualify the verdict, and are not findings.
 
 use super::Rules;
-use crate::contract::Contract;
+use crate::contract::{Contract, Topic};
 use crate::model::{CoordinatorState, CoordinatorType, Observation};
 use crate::text::listed;
 
@@ -44,6 +44,12 @@ pub fn notes(contract: &Contract, rules: &Rules, observation: &Observation) -> V
     }
     if !contract.patterns.is_empty() {
         notes.push("a pattern matches only topics that this principal may describe, as a subscription does".to_owned());
+    }
+    notes.extend(super::partitioning::notes(contract, observation));
+    if rules.sample_size.is_none() && contract.topics.iter().any(Topic::requires_partitioner) {
+        notes.push(
+            "partitioner= was checked until the contract first held, and records are no longer sampled".to_owned(),
+        );
     }
     for kind in CoordinatorType::ALL {
         notes.extend(coordinator_notes(kind, rules, observation));

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use super::commands::probe::ROUTES;
 use crate::text::{cited, did_you_mean, nearest};
 
-const COMMANDS: [&str; 6] = ["check", "validate", "describe", "delete", "watch", "probe"];
+const COMMANDS: [&str; 7] = ["check", "validate", "describe", "audit", "delete", "watch", "probe"];
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
@@ -22,6 +22,9 @@ pub enum Command {
     Describe {
         names: Vec<String>,
         shows_internal: bool,
+    },
+    Audit {
+        names: Vec<String>,
     },
     Delete {
         names: Vec<String>,
@@ -83,6 +86,7 @@ fn own_words(arguments: &[OsString]) -> Result<Command, ArgumentError> {
             let (flags, others): (Vec<&str>, Vec<&str>) = rest.iter().partition(|word| **word == "--internal");
             Ok(Command::Describe { names: names(&others)?, shows_internal: !flags.is_empty() })
         }
+        ["audit", ref rest @ ..] => Ok(Command::Audit { names: names(rest)? }),
         ["delete"] => Err(ArgumentError::NoTopicToDelete),
         ["delete", ref rest @ ..] => Ok(Command::Delete { names: names(rest)? }),
         ["check" | "watch", extra, ..] => Err(ArgumentError::Unexpected(extra.to_owned())),

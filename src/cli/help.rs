@@ -18,6 +18,7 @@ Commands:
   topic-preflight probe [startup|ready|live]       Ask the watch on this host
   topic-preflight validate                         Read every setting and file, and print the contract; no network
   topic-preflight describe [--internal] [TOPIC...] Print the cluster's topics as a contract file
+  topic-preflight audit [TOPIC or /PATTERN/...]    Show which partitioner placed each topic's keys; only reads
   topic-preflight delete TOPIC...                  Delete exactly these topics (dev mode)
 
 Contract: a name begins a topic, and each key=value, key>=value or key<=value after it is a requirement.

@@ -111,7 +111,8 @@ impl Settings {
         self.build(contract, Need::Address, true)
     }
 
-    fn contract(&self) -> Result<Contract, InputErrors> {
+    /// The contract in the variables and files.
+    pub fn contract(&self) -> Result<Contract, InputErrors> {
         let mut contract = contract_sources::read(&self.variables, &self.environment, self.files())?;
         contract.make_lower_bounds(&self.at_least);
         if let Some(cap) = self.replica_cap
@@ -179,6 +180,7 @@ fn rules(variables: &Variables, mode: Option<Mode>, errors: &mut InputErrors) ->
         min_brokers: variables.min_brokers.read(errors, scalar::count),
         dials_leaders: variables.dial_leaders.read(errors, scalar::flag),
         awaits_coordinators: mode == Some(Mode::Dev),
+        sample_size: Some(variables.sample.read(errors, scalar::count)),
         warn_only: variables.warn_only.read(errors, warn_only),
     }
 }

@@ -49,6 +49,7 @@ declare! {
     warn_only: "PREFLIGHT_WARN_ONLY" = "", "Keys that only warn, or `no-leader`, `leader-unreachable`, `below-min-isr`, `coordinator-unavailable` and `unreachable`";
     enforce: "PREFLIGHT_ENFORCE" = "true", "`false` only reports: `check` waits for the grace at most and then lets the application start";
     at_least: "PREFLIGHT_AT_LEAST" = "", "`partitions`, `replicas` or both: exact counts are read as lower bounds";
+    sample: "PREFLIGHT_SAMPLE" = "200", "Newest records read from each partition, for `partitioner` and `audit`";
     strict: "PREFLIGHT_STRICT" = "false", "`true` waits for warnings too, then fails with exit 1";
     dev_max_replicas: "PREFLIGHT_DEV_MAX_REPLICAS" = "", "In `dev` and `dry-run`, caps replicas and min ISR, for a small cluster";
     output: "PREFLIGHT_OUTPUT" = "text", "`text`, `json`, or `github` for text with workflow annotations";

@@ -20,6 +20,7 @@ pub enum Key {
     Access,
     GroupId,
     TransactionalId,
+    Partitioner,
     Optional,
     /// A topic config, Apache Kafka's or a vendor's.
     Config(Cow<'static, str>),
@@ -62,6 +63,8 @@ pub(super) enum Kind {
     List,
     /// A list of one or more names that an application chose.
     Ids,
+    /// The name of a partitioner or of its client, or `any`.
+    Partitioner,
     /// A word made of the characters that a topic name may have.
     Label,
     /// A vendor's config, whose type only the broker knows.
@@ -121,6 +124,7 @@ static OWN_KEYS: &[OwnKey] = &[
     OwnKey { key: Key::Access, name: "access", aliases: &[], kind: Kind::SomeOf(&["read", "write", "create"]) },
     OwnKey { key: Key::GroupId, name: "group.id", aliases: &["group"], kind: Kind::Ids },
     OwnKey { key: Key::TransactionalId, name: "transactional.id", aliases: &[], kind: Kind::Ids },
+    OwnKey { key: Key::Partitioner, name: "partitioner", aliases: &[], kind: Kind::Partitioner },
     OwnKey { key: Key::Optional, name: "optional", aliases: &[], kind: Kind::Flag },
 ];
 
@@ -192,7 +196,7 @@ impl Key {
     /// Whether a topic of this name needs quotes. Only the keys of the first release are reserved in that way,
     /// since a stored contract may have a topic that is named like a later one.
     pub(super) fn is_reserved(&self) -> bool {
-        !matches!(self, Self::GroupId | Self::TransactionalId)
+        !matches!(self, Self::GroupId | Self::TransactionalId | Self::Partitioner)
     }
 
     /// Whether it lists needs, so that two mentions of it add up.
@@ -351,13 +355,14 @@ mod tests {
                 "access",
                 "group.id",
                 "transactional.id",
+                "partitioner",
                 "optional"
             ]
         );
         assert_eq!(
             Key::parse("colour").unwrap_err().to_string(),
             "unknown key `colour`: use partitions, replicas, min.insync.replicas, consumers, copartition, access, \
-             group.id, transactional.id, optional, or a topic config such as retention.ms"
+             group.id, transactional.id, partitioner, optional, or a topic config such as retention.ms"
         );
     }
 }

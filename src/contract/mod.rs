@@ -26,8 +26,9 @@ pub use constraint::{Constraint, IntRange};
 pub use formats::Medium;
 pub use key::{Key, MIN_ISR, key_names};
 pub use pattern::RequiredPattern;
+use pattern::TopicPattern;
 
-use crate::model::{InputErrors, Location, TopicName};
+use crate::model::{InputErrors, Location, Partitioner, TopicName};
 
 /// The topics that must exist, and what each must be like.
 #[derive(Clone, Debug, Default)]
@@ -67,6 +68,21 @@ pub struct Requirement {
 }
 
 impl Contract {
+    /// Topics and `/patterns/` from the command line, with no requirements.
+    pub fn of_names_and_patterns(words: &[String], errors: &mut InputErrors) -> Self {
+        let location = Location::arguments();
+        let mut names = Vec::new();
+        let mut patterns = Vec::new();
+        for word in words {
+            match word.strip_prefix('/').and_then(|rest| rest.strip_suffix('/')) {
+                Some(expression) => patterns.extend(errors.take(&location, TopicPattern::new(expression))),
+                None => names.push(word.clone()),
+            }
+        }
+        let patterns = patterns.into_iter().map(|pattern| RequiredPattern::new(pattern, location.clone())).collect();
+        Self { patterns, ..Self::of_names(&names, errors) }
+    }
+
     /// Topics from the command line, with no requirements.
     pub fn of_names(words: &[String], errors: &mut InputErrors) -> Self {
         let location = Location::arguments();
@@ -199,6 +215,16 @@ impl Topic {
     pub fn least_replicas(&self) -> Option<i32> {
         let for_min_isr = self.range(&MIN_ISR).map_or(1, IntRange::least_count);
         Some(self.range(&Key::Replicas)?.least_count().max(for_min_isr))
+    }
+
+    /// Whether the contract says what places this topic's keys, so that its records must be sampled.
+    pub fn requires_partitioner(&self) -> bool {
+        self.requirement(&Key::Partitioner).is_some()
+    }
+
+    /// The partitioner that the contract names. `None` for `any` too.
+    pub fn partitioner(&self) -> Option<Partitioner> {
+        Partitioner::named(&self.constraint(&Key::Partitioner)?.exact()?)
     }
 
     pub fn copartition(&self) -> Option<&str> {

@@ -7,7 +7,7 @@ use super::constraint::{Constraint, IntRange, Operator};
 use super::key::{Key, Kind};
 use super::number::{self, NumberError, Units};
 use super::quoting::QUOTES;
-use crate::model::{Location, is_name_character};
+use crate::model::{Location, Partitioner, is_name_character};
 use crate::text::{PlaceholderError, cited, did_you_mean, is_unprintable, nearest, reject_placeholder};
 
 /// Kafka's strings have a 16-bit length.
@@ -24,6 +24,9 @@ pub enum ValueError {
     #[error("{key}: {} {reason}{}", cited(.text), comma_hint(.key, .text))]
     Invalid { key: Key, text: String, reason: InvalidValue },
 }
+
+const PARTITIONERS: &[&str] =
+    &["murmur2", "crc32", "fnv1a", "fnv1a-masked", "kafkajs-legacy", "any", "java", "librdkafka", "sarama"];
 
 /// Why a text is not a value of its key's type. The message follows the cited text.
 #[derive(Debug, thiserror::Error)]
@@ -124,6 +127,10 @@ fn parse_by_kind(key: &Key, operator: Operator, text: &str) -> Result<Constraint
             Ok(Constraint::Flag(word == "true"))
         }
         Kind::OneOf(choices) => parse_choice(choices, text).map(Constraint::Text),
+        Kind::Partitioner => {
+            let word = parse_choice(PARTITIONERS, text)?;
+            Ok(Constraint::Text(Partitioner::named(&word).map_or(word, |partitioner| partitioner.to_string())))
+        }
         Kind::SomeOf(choices) => {
             let words = list_items(text).map(|item| parse_choice(choices, item)).collect::<Result<_, _>>()?;
             Ok(Constraint::Set(words))

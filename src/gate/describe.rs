@@ -41,7 +41,7 @@ impl Task for Describe<'_> {
             Ok(observation) => observation,
             Err(assessment) => return Attempt::from(*assessment),
         };
-        let findings = names.iter().filter_map(|name| finding(name, &observation)).collect();
+        let findings = names.iter().filter_map(|name| absence(name, &observation)).collect();
         if self.listing != Listing::Named {
             names = observation.topics.keys().cloned().collect();
             names.retain(|name| self.listing == Listing::Full || !name.is_internal());
@@ -57,7 +57,7 @@ impl Task for Describe<'_> {
 }
 
 /// Why a topic that was asked for by name cannot be described.
-fn finding(name: &TopicName, observation: &Observation) -> Option<Finding> {
+pub(super) fn absence(name: &TopicName, observation: &Observation) -> Option<Finding> {
     let problem = match observation.topics.get(name) {
         Some(TopicState::Present(_) | TopicState::Pending) => return None,
         Some(TopicState::Missing(_)) => RequirementProblem::Missing { wanted: NewTopic::default(), similar: None },

@@ -3,6 +3,7 @@
 //! Nothing here installs a signal handler, prints or exits.
 
 mod apply;
+mod audit;
 mod backoff;
 mod check;
 mod coordinators;
@@ -14,6 +15,7 @@ mod observe;
 mod progress;
 mod retry;
 mod retry_state;
+mod sample;
 mod session;
 mod suggest;
 
@@ -68,6 +70,11 @@ impl Gate {
     /// Takes connection settings that were read again. A cached token is kept while its source stays the same.
     pub(crate) fn set_client_config(&mut self, client_config: ClientConfig) {
         self.client_config = client_config;
+    }
+
+    /// Later checks read no records, and so leave `partitioner` unchecked.
+    pub(crate) fn stop_sampling(&mut self) {
+        self.options.rules.sample_size = None;
     }
 
     /// The outcome of `validate`, which contacts nothing.

@@ -1,10 +1,12 @@
-//! Observes the cluster once: metadata, then configs and the brokers behind the topics side by side, then coordinators.
+//! Observes the cluster once: metadata, then configs and the brokers behind the topics side by side, then
+//! coordinators, then records.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use futures_util::future::join;
 
 use super::coordinators::internal_replicas_queries;
+use super::sample::SampleCache;
 use crate::check::{self, Assessment, Rules};
 use crate::contract::{Contract, Topic};
 use crate::kafka::{Client, ConfigQuery, MAX_REPLY_SIZE, Scope};
@@ -18,6 +20,7 @@ pub struct Observer<'a> {
     pub client: &'a Client,
     pub contract: &'a Contract,
     pub rules: &'a Rules,
+    pub samples: &'a SampleCache,
 }
 
 impl Observer<'_> {
@@ -69,11 +72,13 @@ impl Observer<'_> {
                 self.client.cluster_operations(&observation.cluster).await.map_err(unanswered)?;
         }
         self.observe_coordinators(&mut observation, &configs).await.map_err(Assessment::unanswered)?;
+        let sampled = contract.topics.iter().filter(|topic| topic.requires_partitioner());
+        self.sample_topics(&Vec::from_iter(sampled.map(|topic| &topic.name)), &mut observation).await;
         Ok(observation)
     }
 
     /// The topics that the contract names, and those that match its patterns now.
-    async fn names(self) -> Result<Vec<TopicName>, Box<Assessment>> {
+    pub(super) async fn names(self) -> Result<Vec<TopicName>, Box<Assessment>> {
         let mut names: Vec<_> = self.contract.names().cloned().collect();
         if self.contract.patterns.is_empty() {
             return Ok(names);

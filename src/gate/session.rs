@@ -9,6 +9,7 @@ use tokio::time::Instant;
 
 use super::Gate;
 use super::observe::Observer;
+use super::sample::SampleCache;
 use crate::check::{self, Assessment};
 use crate::kafka::Client;
 use crate::model::{Change, ChangeResult, Exit};
@@ -38,6 +39,7 @@ pub struct Session<'a> {
     pub gate: &'a Gate,
     pub client: Client,
     pub started: Instant,
+    samples: SampleCache,
 }
 
 impl<'a> Session<'a> {
@@ -46,11 +48,17 @@ impl<'a> Session<'a> {
     }
 
     pub async fn with_timeouts(gate: &'a Gate, started: Instant, timeouts: Timeouts) -> Self {
-        Self { gate, client: Client::new(&gate.client_config, gate.tokens.clone(), timeouts).await, started }
+        let client = Client::new(&gate.client_config, gate.tokens.clone(), timeouts).await;
+        Self { gate, client, started, samples: SampleCache::default() }
     }
 
     pub fn observer(&self) -> Observer<'_> {
-        Observer { client: &self.client, contract: &self.gate.contract, rules: &self.gate.options.rules }
+        Observer {
+            client: &self.client,
+            contract: &self.gate.contract,
+            rules: &self.gate.options.rules,
+            samples: &self.samples,
+        }
     }
 
     pub fn elapsed(&self) -> Duration {
@@ -93,6 +101,8 @@ impl<'a> Session<'a> {
         let mut cluster = None;
         if let Some(observation) = observation {
             own.topics.states = observation.topics;
+            own.topics.keys =
+                observation.samples.into_iter().filter_map(|(name, sample)| Some((name, sample.ok()?))).collect();
             own.coordinators = observation.coordinators;
             cluster = Some(observation.cluster);
         }

@@ -27,6 +27,7 @@ impl ReadRequest for wire::SaslAuthenticateRequest {}
 impl ReadRequest for wire::MetadataRequest {}
 impl ReadRequest for wire::DescribeConfigsRequest {}
 impl ReadRequest for wire::ListOffsetsRequest {}
+impl ReadRequest for wire::FetchRequest {}
 impl ReadRequest for wire::DescribeGroupsRequest {}
 impl ReadRequest for wire::DescribeTransactionsRequest {}
 impl ReadRequest for wire::DescribeClusterRequest {}
@@ -106,6 +107,12 @@ request!("DescribeConfigs" = 32, (1, 4), DescribeConfigsRequest -> DescribeConfi
 request!("ListOffsets" = 2, (1, 7), ListOffsetsRequest -> ListOffsetsResponse, &[
     Since(2, &I32),
     Rows(&[Text, Rows(&[I32, I16, I64, I64, Since(4, &I32)])]),
+]);
+
+// Version 10 brings zstd. From version 13 on, a topic is named by its id.
+request!("Fetch" = 1, (4, 11), FetchRequest -> FetchResponse, &[
+    I32, Since(7, &I16), Since(7, &I32),
+    Rows(&[Text, Rows(&[I32, I16, I64, I64, Since(5, &I64), Rows(&[I64, I64]), Since(11, &I32), Blob])]),
 ]);
 
 // Version 3 brings the authorized operations. From version 6 on, a group that was never used has none.

@@ -20,6 +20,7 @@ use crate::transport::{Timeouts, tls};
 pub const MAX_REPLY_SIZE: usize = 100 << 20;
 /// Real ones are under a kilobyte. Another protocol's first four bytes are nearly always more than this.
 const MAX_API_VERSIONS_SIZE: usize = 64 << 10;
+const MAX_KEPT_BUFFER_SIZE: usize = 64 << 10;
 
 pub struct Connection {
     stream: Box<dyn Stream>,
@@ -203,6 +204,9 @@ impl Connection {
         if pending.step == Step::ApiVersions && !(4..=MAX_API_VERSIONS_SIZE).contains(&size) {
             return Err(other_protocol(prefix.to_be_bytes()));
         }
+        if size > max_size && size <= MAX_REPLY_SIZE {
+            return Err(ErrorKind::ReplyTooLarge { request: pending.name, max_mib: max_size >> 20 });
+        }
         if !(4..=max_size).contains(&size) {
             let stated = prefix.cast_signed();
             return Err(malformed(format!("it states {stated} bytes, and the limit is {} MiB", max_size >> 20)));
@@ -214,7 +218,12 @@ impl Connection {
         self.fill(4 + size, pending.step).await?;
         self.unanswered.pop_front();
         self.received.advance(8);
-        Ok(self.received.split_to(size - 4).freeze())
+        let frame = self.received.split_to(size - 4).freeze();
+        if size > MAX_KEPT_BUFFER_SIZE {
+            // The rest shares the frame's allocation, which an idle connection would then keep.
+            self.received = BytesMut::from(&self.received[..]);
+        }
+        Ok(frame)
     }
 
     /// Reads until `size` bytes are buffered. The buffer grows with what arrives, never with what the peer states.

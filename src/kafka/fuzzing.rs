@@ -9,6 +9,7 @@ use kafka_protocol::messages as wire;
 
 use super::api::{self, Request};
 use super::connection::{Connection, MAX_REPLY_SIZE};
+use super::records::NewestKeys;
 use super::requests::{configs, metadata};
 use crate::model::Address;
 use crate::model::{Observation, TopicName, TopicState};
@@ -18,7 +19,7 @@ use crate::transport::Timeouts;
 /// Returns what a Metadata reply says of its last topic, under the name `a`.
 pub fn reply(bytes: &[u8]) -> Option<Observation> {
     let [kind, version, body @ ..] = bytes else { return None };
-    match kind % 17 {
+    match kind % 18 {
         0 => drop(decoded::<wire::ApiVersionsRequest>(*version, body)),
         1 => drop(decoded::<wire::ListOffsetsRequest>(*version, body)),
         2 => drop(decoded::<wire::CreateTopicsRequest>(*version, body)),
@@ -34,9 +35,28 @@ pub fn reply(bytes: &[u8]) -> Option<Observation> {
         12 => drop(decoded::<wire::DescribeTransactionsRequest>(*version, body)),
         13 => drop(decoded::<wire::DescribeClusterRequest>(*version, body)),
         14 => drop(decoded::<wire::FindCoordinatorRequest>(*version, body)),
+        15 => drop(decoded::<wire::FetchRequest>(*version, body)),
         _ => return observation(*version, body),
     }
     None
+}
+
+/// Reads the bytes as a partition's batches. Then the first two pick a codec and a count, and the rest is read as
+/// the records of a batch with a valid checksum, which random bytes would never have.
+pub fn batches(bytes: &[u8]) {
+    let _ = NewestKeys::new(0..100, 10).add(bytes, true);
+    if let [codec, count, records @ ..] = bytes {
+        let _ = NewestKeys::new(0..5, 10).add(&sealed_batch(0, i16::from(codec % 5), i32::from(*count), records), true);
+    }
+}
+
+/// A batch with a valid header and checksum round any bytes.
+pub fn sealed_batch(base_offset: i64, attributes: i16, count: i32, records: &[u8]) -> Vec<u8> {
+    let last_offset_delta = (count - 1).max(0).to_be_bytes();
+    let checked = [&attributes.to_be_bytes()[..], &last_offset_delta, &[0; 30], &count.to_be_bytes(), records].concat();
+    let (length, checksum) = (checked.len() as u32 + 9, crc32c::crc32c(&checked));
+    [&base_offset.to_be_bytes()[..], &length.to_be_bytes(), &[0, 0, 0, 0, 2], &checksum.to_be_bytes(), &checked]
+        .concat()
 }
 
 fn decoded<R: Request>(version: u8, body: &[u8]) -> Option<R::Reply> {

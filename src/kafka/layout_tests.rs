@@ -154,3 +154,15 @@ fn replies_about_groups_transactions_and_the_cluster() {
         wire::FindCoordinatorResponse::default().with_error_message(Some(text())).with_host(text())
     });
 }
+
+#[test]
+fn replies_with_records() {
+    use wire::fetch_response::{AbortedTransaction, FetchableTopicResponse, PartitionData};
+    assert_walked::<wire::FetchRequest>(|_| {
+        let aborted = Some(vec![AbortedTransaction::default(); 2]);
+        let full = PartitionData::default().with_aborted_transactions(aborted).with_records(Some("bytes".into()));
+        let null = PartitionData::default().with_aborted_transactions(None).with_records(None);
+        let topic = FetchableTopicResponse::default().with_topic(text().into()).with_partitions(vec![full, null]);
+        wire::FetchResponse::default().with_responses(vec![topic; 2])
+    });
+}

@@ -12,6 +12,7 @@ mod guard;
 mod layout_tests;
 mod pending_dial;
 mod pool;
+mod records;
 mod requests;
 pub mod sasl;
 mod slots;

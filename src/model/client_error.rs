@@ -68,6 +68,9 @@ pub enum ErrorKind {
     ControllerPort,
     #[error("the reply to {request} is not valid: {why}")]
     Malformed { request: &'static str, why: String },
+    /// Past the lower limit of one request. A size past that of all replies is `Malformed`.
+    #[error("the reply to {request} is over its limit of {max_mib} MiB")]
+    ReplyTooLarge { request: &'static str, max_mib: usize },
     #[error("{}", explain_versions(request, *offered, *spoken))]
     NoCommonVersion { request: &'static str, offered: Option<(i16, i16)>, spoken: (i16, i16) },
 }
@@ -117,6 +120,7 @@ impl ErrorKind {
             | Self::NotKafka(_)
             | Self::ControllerPort
             | Self::Malformed { .. }
+            | Self::ReplyTooLarge { .. }
             | Self::NoCommonVersion { .. } => ErrorLayer::Protocol,
             Self::Tls(_) => ErrorLayer::Tls,
             Self::Login(_) => ErrorLayer::Login,

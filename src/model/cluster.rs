@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::{
-    Address, AuthorizedOperations, ClientError, CoordinatorKey, CoordinatorState, CoordinatorType, Partition,
-    TopicDescription, TopicName, TopicState,
+    Address, AuthorizedOperations, ClientError, CoordinatorKey, CoordinatorState, CoordinatorType, KeyAnalysis,
+    Partition, SampleError, TopicDescription, TopicName, TopicState,
 };
 
 #[derive(Clone, Debug)]
@@ -53,6 +53,8 @@ pub struct Observation {
     pub internal_topics: BTreeMap<CoordinatorType, InternalTopic>,
     /// What this principal may do on the cluster. It is asked for only when the verdict depends on it.
     pub cluster_operations: Option<AuthorizedOperations>,
+    /// The topics whose records were sampled.
+    pub samples: HashMap<TopicName, Result<KeyAnalysis, SampleError>>,
 }
 
 #[derive(Clone, Debug)]
@@ -80,6 +82,7 @@ impl Observation {
             coordinators: BTreeMap::new(),
             internal_topics: BTreeMap::new(),
             cluster_operations: None,
+            samples: HashMap::new(),
         }
     }
 

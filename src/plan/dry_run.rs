@@ -8,7 +8,7 @@ pub use super::unmade_changes::sendable_changes;
 use crate::check::{Assessment, Finding, Rules, check};
 use crate::contract::Contract;
 use crate::model::{
-    Action, Change, ChangeResult, Config, ConfigSource, Configs, Leader, NewTopic, Observation, Partition,
+    Action, Change, ChangeResult, Config, ConfigSource, Configs, KeyAnalysis, Leader, NewTopic, Observation, Partition,
     TopicDefaults, TopicDescription, TopicState, ValueType,
 };
 
@@ -71,6 +71,7 @@ pub(super) fn apply(observation: &mut Observation, change: &Change, defaults: To
     match (&change.action, &mut *state) {
         (Action::Create(new), TopicState::Missing(operations)) => {
             *state = TopicState::Present(TopicDescription { operations: *operations, ..created(new, defaults) });
+            observation.samples.insert(change.topic.clone(), Ok(KeyAnalysis::default()));
         }
         (Action::Grow { to, .. }, TopicState::Present(description)) => {
             let replicas = description.partitions[0].replicas.len();

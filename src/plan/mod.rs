@@ -11,7 +11,9 @@ mod unmade_changes;
 pub use batches::batches;
 pub use reconciler::{Reconciler, Step};
 
-use crate::check::{ChangeProblem, Finding, Growth, Problem, RequirementProblem, Severity, WhyUnverifiable};
+use crate::check::{
+    ChangeProblem, Finding, Growth, PartitioningProblem, Problem, RequirementProblem, Severity, WhyUnverifiable,
+};
 use crate::contract::{Contract, Topic};
 use crate::model::{Action, Change, Cluster, ConfigChange, MIN_ISR_NAME, NewTopic, Observation, TopicDescription};
 
@@ -85,6 +87,8 @@ fn fix(topic: &Topic, problem: &Problem) -> Fix {
     let problem = match problem {
         Problem::Requirement(problem) => problem,
         Problem::Change(ChangeProblem::StillExists) => return Fix::Delete,
+        Problem::Partitioning(PartitioningProblem::Mixed { .. }) => return Fix::NotApplicable,
+        Problem::Partitioning(_) => return Fix::Impossible,
         _ => return Fix::NotApplicable,
     };
     match problem {

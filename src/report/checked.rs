@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::contract::{MIN_ISR, Topic};
-use crate::model::{CoordinatorState, TopicDescription};
+use crate::model::{Attribution, CoordinatorState, KeyAnalysis, TopicDescription};
 use crate::text::{clipped, counted};
 
 /// `required` holds the contract's entries for the topic: its own, and one for each pattern that it matches.
-pub fn topic(description: &TopicDescription, required: &[&Topic]) -> String {
+pub fn topic(description: &TopicDescription, required: &[&Topic], keys: Option<&KeyAnalysis>) -> String {
     let mut facts = vec![counted(description.partitions.len(), "partition")];
     match description.replica_counts() {
         (_, 0) => {}
@@ -25,6 +25,9 @@ pub fn topic(description: &TopicDescription, required: &[&Topic]) -> String {
 
     let labels: BTreeSet<_> = required.iter().filter_map(|topic| topic.copartition()).collect();
     facts.extend(labels.into_iter().map(|label| format!("copartition={label}")));
+    if let Some(KeyAnalysis { attribution: Attribution::Single { partitioner, .. }, keys, .. }) = keys {
+        facts.push(format!("{} placed by {partitioner}", counted(keys, "key")));
+    }
     let operations: BTreeSet<_> = required.iter().flat_map(|topic| topic.access()).collect();
     if !operations.is_empty() {
         let words: Vec<_> = operations.iter().map(|operation| format!("{operation:?}").to_lowercase()).collect();

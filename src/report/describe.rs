@@ -149,7 +149,7 @@ fn what_a_contract_cannot_state_becomes_a_comment() {
     ];
     let names = ["a.b", "a_b"].map(|name| TopicName::new(name).unwrap()).to_vec();
     let states = names.iter().map(|name| (name.clone(), healthy(1, &overrides))).collect();
-    let text = render(&cluster(), &Topics { names, states }, Listing::Named).text;
+    let text = render(&cluster(), &Topics { names, states, ..Topics::default() }, Listing::Named).text;
     let contract = contract::tests::read(&text, "", contract::Medium::File).unwrap();
     assert_eq!(
         contract::tests::lines(&contract),
@@ -163,5 +163,5 @@ fn topics_past_a_contracts_limit_are_counted() {
     use crate::check::tests::{cluster, healthy};
     let names: Vec<_> = (0..MAX_TOPICS + 2).map(|number| TopicName::new(&format!("t{number}")).unwrap()).collect();
     let states = names.iter().map(|name| (name.clone(), healthy(1, &[]))).collect();
-    assert_eq!(render(&cluster(), &Topics { names, states }, Listing::Full).past_limit, 2);
+    assert_eq!(render(&cluster(), &Topics { names, states, ..Topics::default() }, Listing::Full).past_limit, 2);
 }

@@ -9,9 +9,10 @@ use crate::check::tests::{address, cluster, healthy, observed, partition, presen
 use crate::check::{ChangeProblem, ClusterProblem, Finding, RequirementProblem, Rules, check, disqualify};
 use crate::contract::tests::contract;
 use crate::model::{
-    Action, AuthError, AuthorizedOperations, BrokerError, Caller, ClientError, ConfigSource, Configs, CoordinatorKey,
-    CoordinatorState, CoordinatorType, CredentialSlip, ErrorKind, InputError, InternalTopic, Leader, Location, Mode,
-    NewTopic, Observation, Partition, Principal, Step, TlsError, TopicDescription, TopicName, TopicState,
+    Action, Attribution, AuthError, AuthorizedOperations, BatchError, BrokerError, Caller, ClientError, ConfigSource,
+    Configs, CoordinatorKey, CoordinatorState, CoordinatorType, CredentialSlip, ErrorKind, InputError, InternalTopic,
+    KeyAnalysis, Leader, Location, Mode, NewTopic, Observation, Partition, Partitioner, Principal, SampleError, Step,
+    TlsError, TopicDescription, TopicName, TopicState,
 };
 use crate::report::{CommandResult, Outcome, Reconciliation, Topics};
 
@@ -53,8 +54,13 @@ impl Page {
 
     fn add_checked(&mut self, title: &str, text: &str, observation: &Observation) {
         let contract = Arc::new(contract(text));
-        let findings = check(&contract, &Rules { dials_leaders: true, ..Rules::default() }, observation);
-        let topics = Topics { names: contract.names().cloned().collect(), states: observation.topics.clone() };
+        let findings =
+            check(&contract, &Rules { dials_leaders: true, sample_size: Some(200), ..Rules::default() }, observation);
+        let topics = Topics {
+            names: contract.names().cloned().collect(),
+            states: observation.topics.clone(),
+            ..Topics::default()
+        };
         let result = CommandResult::Check(Reconciliation { topics, ..Reconciliation::default() });
         self.add_outcome(&format!("{title}: {text}"), Outcome { contract, findings, result, ..Outcome::default() });
     }
@@ -302,5 +308,26 @@ fn groups_and_transactional_ids() {
     let mut observation = observed(&contract(text), vec![TopicState::Missing(only_describe)]);
     observation.cluster_operations = only_describe;
     page.add_checked("absent, with no Create", text, &observation);
+    insta::assert_snapshot!(page.text);
+}
+
+#[test]
+fn partitioners() {
+    let mut page = Page::default();
+    let analysis = |attribution, matches| Ok(KeyAnalysis { attribution, matches, keys: 200, ..KeyAnalysis::default() });
+    let single = Attribution::Single { partitioner: Partitioner::Crc32, rivals: Vec::new() };
+    let mixed = Attribution::Mixed { partitioners: vec![Partitioner::Crc32, Partitioner::Murmur2], has_unknown: false };
+    for (title, sample) in [
+        ("another one", analysis(single, [30, 200, 30, 30, 30])),
+        ("a mixture", analysis(mixed, [100, 130, 30, 30, 30])),
+        ("no Read", Err(SampleError::Denied)),
+        ("a bomb", Err(SampleError::Batch { partition: 0, error: BatchError::TooLargeDecompressed(64) })),
+        ("no dialling", Err(SampleError::LeadersNotDialled)),
+    ] {
+        let text = "t partitioner=java";
+        let mut observation = observed(&contract(text), vec![healthy(6, &[])]);
+        observation.samples.insert(TopicName::new("t").unwrap(), sample);
+        page.add_checked(title, text, &observation);
+    }
     insta::assert_snapshot!(page.text);
 }

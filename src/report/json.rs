@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::hints::{Hint, Hints, cost};
 use super::{CommandResult, Outcome, Status};
 use crate::check::{Finding, Severity};
-use crate::model::{ConfigSource, Location};
+use crate::model::{ConfigSource, KeyAnalysis, Location};
 use crate::text::{defuse, is_unprintable};
 
 #[derive(Serialize)]
@@ -59,6 +59,16 @@ struct Broker {
 struct Topic<'a> {
     name: &'a str,
     status: &'static str,
+    #[serde(flatten)]
+    keys: Option<Keys>,
+}
+
+/// Only `audit` gives these fields.
+#[derive(Serialize)]
+struct Keys {
+    partitioner: Option<&'static str>,
+    sampled: Option<usize>,
+    split_keys: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -93,6 +103,7 @@ pub fn render(outcome: &Outcome) -> String {
     });
     let topics = outcome.verdicts().into_iter().map(|verdict| Topic {
         name: verdict.name.as_str(),
+        keys: matches!(outcome.result, CommandResult::Audit(_)).then(|| keys(outcome.key_analysis(verdict.name))),
         status: match verdict.status {
             Status::Ok => "ok",
             Status::Warning => "warning",
@@ -136,6 +147,14 @@ pub fn render(outcome: &Outcome) -> String {
         }
     }
     defuse(safe, r"#\u0023") + "\n"
+}
+
+fn keys(analysis: Option<&KeyAnalysis>) -> Keys {
+    Keys {
+        partitioner: analysis.and_then(|analysis| analysis.attribution.name()),
+        sampled: analysis.map(|analysis| analysis.records),
+        split_keys: analysis.map(|analysis| analysis.split_keys),
+    }
 }
 
 /// `None` when the settings could not be read.

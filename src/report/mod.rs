@@ -1,5 +1,6 @@
 //! An outcome in each of the forms that it is read in. Pure: nothing here prints.
 
+mod audit;
 mod checked;
 pub mod describe;
 #[cfg(test)]

@@ -7,8 +7,8 @@ use std::time::Duration;
 use crate::check::{Code, Finding, Strictness};
 use crate::contract::Contract;
 use crate::model::{
-    Caller, Change, ChangeResult, Cluster, CoordinatorKey, CoordinatorState, Exit, InputErrors, Mode, TopicDescription,
-    TopicName, TopicState,
+    Caller, Change, ChangeResult, Cluster, CoordinatorKey, CoordinatorState, Exit, InputErrors, KeyAnalysis, Mode,
+    TopicDescription, TopicName, TopicState,
 };
 
 /// What every command reports, round the result of its own.
@@ -40,6 +40,7 @@ pub enum CommandResult {
     Check(Reconciliation),
     Delete(Reconciliation),
     Describe(Topics, Listing),
+    Audit(Topics),
     /// The result is the contract itself, as it was understood.
     Validate,
 }
@@ -51,6 +52,8 @@ pub struct Topics {
     pub names: Vec<TopicName>,
     /// A topic that is absent from this map was not checked.
     pub states: HashMap<TopicName, TopicState>,
+    /// What placed the keys of those that were sampled.
+    pub keys: HashMap<TopicName, KeyAnalysis>,
 }
 
 /// The result of a command that may change topics.
@@ -130,7 +133,10 @@ impl Outcome {
     fn reconciliation(&self) -> Option<&Reconciliation> {
         match &self.result {
             CommandResult::Check(result) | CommandResult::Delete(result) => Some(result),
-            CommandResult::NotStarted | CommandResult::Describe(..) | CommandResult::Validate => None,
+            CommandResult::NotStarted
+            | CommandResult::Describe(..)
+            | CommandResult::Audit(_)
+            | CommandResult::Validate => None,
         }
     }
 
@@ -154,12 +160,16 @@ impl Outcome {
         match &self.result {
             CommandResult::NotStarted | CommandResult::Validate => None,
             CommandResult::Check(result) | CommandResult::Delete(result) => Some(&result.topics),
-            CommandResult::Describe(topics, _) => Some(topics),
+            CommandResult::Describe(topics, _) | CommandResult::Audit(topics) => Some(topics),
         }
     }
 
     pub fn description(&self, name: &TopicName) -> Option<&TopicDescription> {
         self.topics()?.states.get(name)?.present()
+    }
+
+    pub fn key_analysis(&self, name: &TopicName) -> Option<&KeyAnalysis> {
+        self.topics()?.keys.get(name)
     }
 
     pub fn verdicts(&self) -> Vec<Verdict<'_>> {

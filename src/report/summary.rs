@@ -26,6 +26,8 @@ pub fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> Summary {
         CommandResult::Delete(_) if outcome.is_ready() => "gone",
         CommandResult::Delete(_) if passes => "would be gone",
         CommandResult::Delete(_) => "not deleted",
+        CommandResult::Audit(_) if passes => "audited",
+        CommandResult::Audit(_) => "audit failed",
         CommandResult::Describe(..) => "not described",
         CommandResult::Validate => {
             let details = format!(

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::checked;
 use super::hints::{Hints, cost};
 use super::summary::{Summary, count, summary};
+use super::{audit, checked};
 use crate::check::{Finding, Problem};
 use crate::model::{Change, ChangeResult, Exit, TopicName};
 use crate::report::{CommandResult, Outcome, Status};
@@ -58,7 +58,10 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
     }
     let changed: HashSet<_> = outcome.changes().iter().map(|(change, _)| &change.topic).collect();
     let has_room = outcome.verdict() == Exit::Ready || count(&verdicts, Status::Ok) <= MAX_GOOD_BESIDE_BAD;
-    let lists_good = has_room && !matches!(outcome.result, CommandResult::Describe(..));
+    let lists_good = has_room && !matches!(outcome.result, CommandResult::Describe(..) | CommandResult::Audit(_));
+    if let CommandResult::Audit(topics) = &outcome.result {
+        page.text += &audit::table(topics);
+    }
     let mut required = HashMap::<_, Vec<_>>::new();
     for topic in &outcome.contract.topics {
         required.entry(&topic.name).or_default().push(topic);
@@ -66,7 +69,10 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
     for verdict in &verdicts {
         if verdict.status == Status::Ok && lists_good {
             let message = match verdict.description {
-                Some(description) => checked::topic(description, required.get(verdict.name).map_or(&[], Vec::as_slice)),
+                Some(description) => {
+                    let required = required.get(verdict.name).map_or(&[][..], Vec::as_slice);
+                    checked::topic(description, required, outcome.key_analysis(verdict.name))
+                }
                 None if outcome.is_check() => "does not exist yet; the application creates it".to_owned(),
                 None if changed.contains(verdict.name) => "is gone".to_owned(),
                 None => "was not there".to_owned(),

@@ -37,7 +37,7 @@ pub fn reply(bytes: &[u8]) {
     let contract = Contract { topics: Vec::from_iter(Topic::parse(CONTRACT)), ..Contract::default() };
     let findings = check(&contract, &Rules::default(), &observation);
     plan::plan(&contract, &findings, &observation);
-    let topics = Topics { names: contract.names().cloned().collect(), states: observation.topics };
+    let topics = Topics { names: contract.names().cloned().collect(), states: observation.topics, ..Topics::default() };
     let described = report::describe::render(&observation.cluster, &topics, Listing::Named).text;
     let result = CommandResult::Check(Reconciliation { topics, ..Reconciliation::default() });
     let outcome = Outcome { cluster: Some(observation.cluster), findings, result, ..Outcome::default() };
@@ -46,6 +46,10 @@ pub fn reply(bytes: &[u8]) {
         assert!(!report.contains(['\x1b', '\r']));
     }
     assert!(report::termination::render(&outcome).len() <= 4096);
+}
+
+pub fn batches(bytes: &[u8]) {
+    kafka::fuzzing::batches(bytes);
 }
 
 pub fn properties(bytes: &[u8]) {
@@ -114,6 +118,7 @@ mod tests {
             (properties, "a|=|:| |\t|\\|\\u|d83d|00e9|\n|\r|#|é"),
             (jaas, "M required |a|=|\"|'|\\|;| |//|/*|*/|\n|7|é"),
             (addresses, "a|:|1|[|]|::1|://|SSL|/|,| |'|${|é"),
+            (batches, "\0|\x01|\x02|\x03|\x04|\x0c|\x7f|\0\0\0|a"),
             (scram, "r=n|x|,s=|AAAA|,i=|4096|\n|v=|,|="),
             (store, "-----BEGIN |CERTIFICATE|ENCRYPTED PRIVATE KEY|-----|-----END |MAA=|\\n|0|\x02\x01\x03"),
         ] {

@@ -4,8 +4,11 @@
 
 mod coordinators;
 mod new_cluster;
+mod partitioners;
 mod patterns;
 mod rolling_out;
+mod sampling;
+mod smoke;
 mod streams;
 mod support;
 

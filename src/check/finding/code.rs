@@ -25,6 +25,7 @@ pub enum Code {
     Reassigning,
     NoFailureMargin,
     OffsetsTopic,
+    MixedPartitioners,
     Insecure,
 }
 
@@ -53,6 +54,7 @@ impl Code {
             Self::Reassigning => ("reassigning", Exit::Ready),
             Self::NoFailureMargin => ("no-failure-margin", Exit::Ready),
             Self::OffsetsTopic => ("offsets-topic", Exit::Ready),
+            Self::MixedPartitioners => ("mixed-partitioners", Exit::Ready),
             Self::Insecure => ("insecure", Exit::Ready),
         }
     }

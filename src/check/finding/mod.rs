@@ -7,6 +7,7 @@ mod change;
 mod cluster;
 mod code;
 mod coordinator;
+mod partitioning;
 mod partitions;
 mod requirement;
 
@@ -18,11 +19,12 @@ pub use change::ChangeProblem;
 pub use cluster::ClusterProblem;
 pub use code::Code;
 pub use coordinator::{CoordinatorCause, CoordinatorProblem};
+pub use partitioning::PartitioningProblem;
 pub use partitions::Partitions;
 pub use requirement::{Growth, RequirementProblem, WhyUnverifiable};
 
 use crate::contract::Key;
-use crate::model::{ClientError, ConfigSource, Exit, InputError, Location, Resource, TopicName};
+use crate::model::{ClientError, ConfigSource, Exit, InputError, Location, Resource, SampleError, TopicName};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -71,6 +73,7 @@ pub enum Problem {
     Requirement(RequirementProblem),
     Availability(AvailabilityProblem),
     Coordinator(CoordinatorProblem),
+    Partitioning(PartitioningProblem),
     Change(ChangeProblem),
 }
 
@@ -158,6 +161,7 @@ impl Problem {
             Self::Requirement(problem) => problem,
             Self::Availability(problem) => problem,
             Self::Coordinator(problem) => problem,
+            Self::Partitioning(problem) => problem,
             Self::Change(problem) => problem,
         }
     }
@@ -188,6 +192,7 @@ impl Problem {
             Self::Client(error) | Self::Availability(AvailabilityProblem::LeaderUnreachable { error, .. }) => {
                 Some(error)
             }
+            Self::Partitioning(PartitioningProblem::NotSampled(SampleError::Unanswered(error))) => Some(error),
             Self::Coordinator(CoordinatorProblem { cause: CoordinatorCause::Unreachable { error, .. }, .. }) => {
                 Some(error)
             }
@@ -238,6 +243,7 @@ impl Finding {
 
     pub fn exit(&self, strictness: Strictness) -> Exit {
         match (self.severity, strictness) {
+            (Severity::Error, _) if self.code().only_warns() => Exit::Broken,
             (Severity::Error, _) => self.code().exit(),
             (Severity::Warning, Strictness::WarningsFail) => Exit::Broken,
             (Severity::Warning, Strictness::WarningsPass) => Exit::Ready,

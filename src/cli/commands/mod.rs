@@ -1,5 +1,6 @@
 //! One file for each command. A command returns its exit code, or the errors that kept it from starting.
 
+mod audit;
 mod check;
 mod delete;
 mod describe;
@@ -19,6 +20,7 @@ pub async fn run(command: Command, context: &mut Context) -> Result<Exit, InputE
         Command::Probe { route } => Ok(probe::run(context, route).await),
         Command::Validate => validate::run(context),
         Command::Describe { names, shows_internal } => describe::run(context, &names, shows_internal).await,
+        Command::Audit { names } => audit::run(context, &names).await,
         Command::Delete { names } => delete::run(context, &names).await,
         Command::Help | Command::Version => Ok(Exit::Ready),
     }

@@ -105,6 +105,9 @@ impl Sidecar<'_> {
         match self.context.settings.reread_client_config().await {
             Ok(client_config) => {
                 self.gate.set_client_config(client_config);
+                if self.has_held {
+                    self.gate.stop_sampling();
+                }
                 // `dev` goes on repairing until the contract has held once.
                 if self.has_held || self.context.settings.mode != Some(Mode::Dev) {
                     self.gate.check_once().await

@@ -4,6 +4,7 @@ mod changes;
 pub mod configs;
 mod coordinators;
 mod describe_cluster;
+mod fetch;
 pub mod metadata;
 mod offsets;
 

@@ -12,8 +12,9 @@ use crate::kafka::error_code::{self, broker_error};
 use crate::kafka::pool::Target;
 use crate::model::{Broker, BrokerError, ClientError, Cluster, TopicName};
 
-const LATEST: i64 = -1;
-const CONSUMER: BrokerId = BrokerId(-1);
+pub const LATEST: i64 = -1;
+pub const EARLIEST: i64 = -2;
+pub const CONSUMER: BrokerId = BrokerId(-1);
 
 /// Some partitions of one topic.
 pub struct TopicPartitions {
@@ -37,7 +38,7 @@ impl Client {
         leader: &Broker,
         led: &[TopicPartitions],
     ) -> Result<Option<Vec<Unserved>>, ClientError> {
-        let request = IfOffered(latest_offsets(led));
+        let request = IfOffered(list_offsets(led, LATEST));
         let Some(reply) = self.pool.read(Target::broker(cluster, leader), &request).await? else {
             return Ok(None);
         };
@@ -68,8 +69,9 @@ impl Client {
     }
 }
 
-fn latest_offsets(topics: &[TopicPartitions]) -> ListOffsetsRequest {
-    let partition = |index: &i32| ListOffsetsPartition::default().with_partition_index(*index).with_timestamp(LATEST);
+pub fn list_offsets(topics: &[TopicPartitions], timestamp: i64) -> ListOffsetsRequest {
+    let partition =
+        |index: &i32| ListOffsetsPartition::default().with_partition_index(*index).with_timestamp(timestamp);
     let topics = topics.iter().map(|TopicPartitions { topic, partitions }| {
         ListOffsetsTopic::default()
             .with_name(wire_text(topic.as_str()).into())

@@ -41,7 +41,11 @@ pub fn for_error(kind: &ErrorKind) -> &'static str {
         ErrorKind::WantsSasl(_) => {
             "set KAFKA_SECURITY_PROTOCOL to SASL_PLAINTEXT or SASL_SSL, with KAFKA_SASL_MECHANISM and its credentials"
         }
-        ErrorKind::Http | ErrorKind::NotKafka(_) | ErrorKind::ControllerPort | ErrorKind::Malformed { .. } => {
+        ErrorKind::Http
+        | ErrorKind::NotKafka(_)
+        | ErrorKind::ControllerPort
+        | ErrorKind::Malformed { .. }
+        | ErrorKind::ReplyTooLarge { .. } => {
             "point KAFKA_BOOTSTRAP_SERVERS at a broker's client port, which is often 9092"
         }
         ErrorKind::NoCommonVersion { .. } => "use a broker that speaks the protocol of Kafka 2.2 or later",

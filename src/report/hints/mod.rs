@@ -9,6 +9,7 @@ mod cluster;
 mod commands;
 mod connection;
 mod coordinator;
+mod partitioning;
 mod reassignment;
 mod requirement;
 
@@ -17,6 +18,7 @@ use std::collections::HashMap;
 pub use acl::unproven_create_note;
 pub use change::cost;
 use commands::Commands;
+pub use partitioning::{clients_using, settings_for};
 
 use super::Outcome;
 use crate::check::{Finding, Problem, RequirementProblem};
@@ -91,6 +93,7 @@ impl<'a> Hints<'a> {
             Problem::Requirement(problem) => requirement::hint(problem, &topic),
             Problem::Availability(problem) => availability::hint(problem, &topic),
             Problem::Coordinator(problem) => Some(coordinator::hint(problem, &finding.resource, self.outcome)),
+            Problem::Partitioning(problem) => Some(partitioning::hint(problem, &topic)),
             Problem::Change(problem) => change::hint(problem, &topic),
         }
     }

@@ -39,7 +39,7 @@ impl Request {
     /// Anything but the requests that are known only to read.
     pub fn is_write(&self) -> bool {
         match self.key {
-            ApiKey::ApiVersions | ApiKey::DescribeConfigs | ApiKey::ListOffsets => false,
+            ApiKey::ApiVersions | ApiKey::DescribeConfigs | ApiKey::ListOffsets | ApiKey::Fetch => false,
             ApiKey::DescribeGroups | ApiKey::DescribeTransactions | ApiKey::DescribeCluster => false,
             ApiKey::SaslHandshake | ApiKey::SaslAuthenticate => false,
             ApiKey::Metadata => self.version < 4 || self.decoded::<MetadataRequest>().allow_auto_topic_creation,

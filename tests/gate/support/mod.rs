@@ -5,6 +5,7 @@ mod clients;
 mod cluster;
 mod gate;
 pub mod java_clients;
+pub mod keyed_topic;
 pub mod proxy;
 mod runbook;
 pub mod secured;

@@ -53,7 +53,8 @@ pub fn attribute(mut keys: Vec<Placement>, partitions: u32) -> KeyAnalysis {
     let records = keys.len();
     keys.sort_unstable();
     keys.dedup();
-    let split_keys = keys.chunk_by(|one, other| one.key == other.key).filter(|places| places.len() > 1).count();
+    let by_key = keys.chunk_by(|one, other| one.key == other.key);
+    let split_keys = by_key.clone().filter(|places| places.len() > 1).count();
 
     let accepted = accept_hypotheses(&keys, partitions);
     let mut counts: BTreeSet<_> = accepted.iter().map(|hypothesis| hypothesis.count).collect();
@@ -78,7 +79,8 @@ pub fn attribute(mut keys: Vec<Placement>, partitions: u32) -> KeyAnalysis {
     KeyAnalysis {
         attribution,
         records,
-        keys: keys.len(),
+        keys: by_key.count(),
+        placements: keys.len(),
         split_keys,
         matches,
         earlier_counts,

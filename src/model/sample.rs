@@ -9,13 +9,16 @@ pub struct Placement {
     pub partition: u32,
 }
 
-/// Apart from `records`, the counts take a key once for each partition that it is in.
+/// What placed a topic's keys. `matches` and `strays` are out of `placements`.
 #[derive(Clone, Debug, Default)]
 pub struct KeyAnalysis {
     pub attribution: Attribution,
     /// The sampled records that have a key.
     pub records: usize,
+    /// The different keys.
     pub keys: usize,
+    /// The keys, each counted once for every partition that it is in.
+    pub placements: usize,
     /// The keys that were found in two or more partitions, each counted once.
     pub split_keys: usize,
     /// How many keys are where each of `Partitioner::ALL` puts them, at the present count or an earlier one.
@@ -54,7 +57,7 @@ pub enum Attribution {
 impl KeyAnalysis {
     /// The share of the keys that are where this partitioner puts them. It is 100 only for all of them.
     pub fn percent(&self, partitioner: Partitioner) -> usize {
-        self.matches[partitioner as usize] * 100 / self.keys.max(1)
+        self.matches[partitioner as usize] * 100 / self.placements.max(1)
     }
 }
 

@@ -314,7 +314,9 @@ fn groups_and_transactional_ids() {
 #[test]
 fn partitioners() {
     let mut page = Page::default();
-    let analysis = |attribution, matches| Ok(KeyAnalysis { attribution, matches, keys: 200, ..KeyAnalysis::default() });
+    let analysis = |attribution, matches| {
+        Ok(KeyAnalysis { attribution, matches, keys: 200, placements: 200, ..KeyAnalysis::default() })
+    };
     let single = Attribution::Single { partitioner: Partitioner::Crc32, rivals: Vec::new() };
     let mixed = Attribution::Mixed { partitioners: vec![Partitioner::Crc32, Partitioner::Murmur2], has_unknown: false };
     for (title, sample) in [

@@ -21,7 +21,7 @@ fn explain_mixture(partitioners: &[Partitioner], has_unknown: bool, analysis: &K
     let mut shares: Vec<_> =
         partitioners.iter().map(|one| format!("{one} explains {}%", analysis.percent(*one))).collect();
     if has_unknown {
-        shares.push(format!("no known one explains {}%", analysis.strays * 100 / analysis.keys));
+        shares.push(format!("no known one explains {}%", analysis.strays * 100 / analysis.placements));
     }
     format!("has its keys placed in several ways: of {} sampled keys, {}", analysis.keys, shares.join(" and "))
 }

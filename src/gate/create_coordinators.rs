@@ -4,7 +4,7 @@
 use std::collections::BTreeMap;
 
 use super::retry::{Attempt, Retry, Task};
-use crate::check::{Assessment, Code, CoordinatorCause, CoordinatorProblem, Problem, Severity};
+use crate::check::{Assessment, Code, CoordinatorCause, CoordinatorProblem, Finding, Problem, Severity};
 use crate::kafka::Client;
 use crate::model::{
     Action, Change, ChangeResult, CoordinatorKey, CoordinatorState, CoordinatorType, MayWrite, NewTopic, Observation,
@@ -22,6 +22,13 @@ pub struct CreateCoordinators<'a, T> {
 impl<'a, T> CreateCoordinators<'a, T> {
     pub fn new(client: &'a Client, inner: T, token: MayWrite) -> Self {
         Self { inner, client, token, created: BTreeMap::new() }
+    }
+
+    /// Whether the finding only shows that a new internal topic is not ready, as while its coordinator loads it.
+    fn awaits(&self, finding: &Finding) -> bool {
+        let Problem::Coordinator(CoordinatorProblem { kind, cause }) = &finding.problem else { return false };
+        let is_new = matches!(cause, CoordinatorCause::NotCreatedYet) || self.created.contains_key(kind);
+        is_new && finding.problem.is_retriable() && finding.severity == Severity::Error
     }
 
     pub fn changes(&self) -> Vec<(Change, ChangeResult)> {
@@ -53,15 +60,7 @@ impl<T: Task> Task for CreateCoordinators<'_, T> {
                 Err(error) => tracing::debug!("the internal topic was not asked for: {error}"),
             }
         }
-        let is_awaited = |problem: &Problem| {
-            matches!(problem, Problem::Coordinator(CoordinatorProblem { cause: CoordinatorCause::NotCreatedYet, .. }))
-        };
-        if attempt
-            .assessment
-            .findings
-            .iter()
-            .any(|finding| is_awaited(&finding.problem) && finding.severity == Severity::Error)
-        {
+        if attempt.assessment.findings.iter().any(|finding| self.awaits(finding)) {
             attempt.retry = Retry::Always;
         }
         attempt

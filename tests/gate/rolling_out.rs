@@ -167,21 +167,21 @@ fn a_cluster_that_answered_and_then_went_away_is_not_excused() {
 fn a_grown_topic_passes_its_old_strimzi_file_with_lower_bounds() {
     let kafka = main_cluster();
     let file = |partitions: u8| {
-        let head = "apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\nmetadata: {name: outgrown}";
+        let head = "apiVersion: kafka.strimzi.io/v1\nkind: KafkaTopic\nmetadata: {name: since-grown}";
         file_with(format!("{head}\nspec: {{partitions: {partitions}, replicas: 2}}\n"))
     };
     let (old, too_large) = (file(2), file(5));
-    kafka.create("outgrown", 4, 3);
+    kafka.create("since-grown", 4, 3);
     let exact = gate(&kafka.bootstrap, "").without("PREFLIGHT_TOPICS").env("PREFLIGHT_TOPICS_FILE", &old);
     let at_least = |counts| exact.clone().env("PREFLIGHT_AT_LEAST", counts);
-    exact.finds(1, &["mismatch outgrown"; 2]);
-    at_least("partitions").finds(1, &["mismatch outgrown"]).says("\"key\":\"replicas\"");
-    at_least("replicas").finds(1, &["mismatch outgrown"]).says("\"key\":\"partitions\"");
+    exact.finds(1, &["mismatch since-grown"; 2]);
+    at_least("partitions").finds(1, &["mismatch since-grown"]).says("\"key\":\"replicas\"");
+    at_least("replicas").finds(1, &["mismatch since-grown"]).says("\"key\":\"partitions\"");
     let both = at_least("partitions,replicas");
     both.finds(0, &[]);
     assert!(both.clone().env("PREFLIGHT_MODE", "dev").finds(0, &[]).changes().is_empty());
-    both.clone().args(&["validate"]).run().exits(0).says("outgrown partitions>=2 replicas>=2");
-    both.env("PREFLIGHT_TOPICS_FILE", &too_large).finds(1, &["mismatch outgrown"]);
+    both.clone().args(&["validate"]).run().exits(0).says("since-grown partitions>=2 replicas>=2");
+    both.env("PREFLIGHT_TOPICS_FILE", &too_large).finds(1, &["mismatch since-grown"]);
     at_least("min.isr").refuses("PREFLIGHT_AT_LEAST", "min.isr");
 }
 

@@ -73,6 +73,10 @@ impl<'a> Batch<'a> {
             let offset_delta = read_record(stream.by_ref().take(length as u64), &mut key)?;
             on_record(self.base_offset.saturating_add(offset_delta), &key);
         }
+        // A codec works ahead of its reader, so bytes behind the last record would be work that no limit counts.
+        if !stream.fill_buf().map_err(error_of)?.is_empty() {
+            return Err(BatchError::Damaged);
+        }
         Ok(size)
     }
 }

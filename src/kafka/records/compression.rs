@@ -63,6 +63,8 @@ impl SnappyBlocks<'_> {
 impl Read for SnappyBlocks<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while !self.block.has_remaining() && !self.rest.is_empty() {
+            // Frees the last block before the next is allocated.
+            self.block = Cursor::default();
             self.block = Cursor::new(self.next_block().map_err(io::Error::other)?);
         }
         self.block.read(buffer)

@@ -14,6 +14,8 @@ const MAX_WINDOWS: u32 = 6;
 const WIDENING: i64 = 8;
 /// No further batch of a partition is read once this much has been decompressed.
 const MAX_SIZE_READ: usize = 8 << 20;
+/// Setting up a codec takes time, however small the batch is. Further batches are fetched again.
+const MAX_BATCHES_PER_REPLY: usize = 256;
 
 pub struct NewestKeys {
     wanted: usize,
@@ -55,7 +57,9 @@ impl NewestKeys {
         let Some(asked) = self.next_offset else { return Ok(()) };
         let room = self.wanted - self.newer.len();
         let mut next = asked;
+        let mut batches_read = 0;
         while next < self.window.end
+            && batches_read < MAX_BATCHES_PER_REPLY
             && self.size_read < MAX_SIZE_READ
             && let Some(batch) = Batch::take(&mut bytes)?
         {
@@ -69,6 +73,11 @@ impl NewestKeys {
                 }
             })?;
             next = next.max(batch.next_offset);
+            batches_read += 1;
+        }
+        // A broker never cuts the first batch short, so its length is wrong.
+        if is_all && batches_read == 0 && next < self.window.end && !bytes.is_empty() {
+            return Err(BatchError::Damaged);
         }
         self.next_offset = Some(next);
         if next >= self.window.end || (next == asked && is_all) || self.size_read >= MAX_SIZE_READ {

@@ -47,6 +47,8 @@ fn damage_is_an_error_and_a_cut_is_the_end() {
         assert_eq!(keys_of(&flipped), Err(BatchError::Damaged));
     }
     assert_eq!(keys_of(&sealed_batch(0, 0, i32::MAX, &records)), Err(BatchError::Damaged));
+    assert_eq!(keys_of(&sealed_batch(0, 0, 1, &records)), Err(BatchError::Damaged));
+    assert_eq!(keys_of(&sealed_batch(0, 0, -1, &records)), Err(BatchError::Damaged));
     assert_eq!(keys_of(&sealed_batch(0, 5, 2, &records)), Err(BatchError::UnknownCodec));
     assert_eq!(keys_of(&sealed_batch(0, 1 << 5, 2, &records)), Ok(Vec::new()));
 }
@@ -76,4 +78,12 @@ fn a_log_with_gaps_is_read_further_back_and_the_newest_are_kept() {
     }
     let expected = [990].into_iter().chain(21..30).map(|offset: i64| KeyHashes::of(offset.to_string().as_bytes()));
     assert!(newest.into_keys().eq(expected));
+}
+
+#[test]
+fn a_reply_of_very_many_batches_is_read_in_parts() {
+    let bytes: Vec<_> = (0..300).flat_map(|offset| sealed_batch(offset, 0, 1, &record(0, "a"))).collect();
+    let mut newest = NewestKeys::new(0..300, 300);
+    newest.add(&bytes, true).unwrap();
+    assert_eq!(newest.next_offset(), Some(256));
 }

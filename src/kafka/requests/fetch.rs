@@ -39,14 +39,17 @@ impl Client {
             let (start, end) = starts.get(partition).zip(ends.get(partition)).ok_or_else(left_out)?;
             samples.insert(*partition, NewestKeys::new(*start..*end, wanted));
         }
+        let mut partitions_per_fetch = MAX_PARTITIONS_PER_FETCH;
         loop {
             let unfinished = samples.iter().filter_map(|(partition, sample)| Some((*partition, sample.next_offset()?)));
-            let offsets: Vec<_> = unfinished.take(MAX_PARTITIONS_PER_FETCH).collect();
+            let offsets: Vec<_> = unfinished.take(partitions_per_fetch).collect();
             let Some(&(first, _)) = offsets.first() else { break };
             match self.pool.read(target, &Fetch { topic: &led.topic, offsets: &offsets }).await {
                 Ok(reply) => add_reply(&reply, first, &mut samples)?,
                 Err(error) => match error.kind {
                     ErrorKind::NoCommonVersion { .. } => return Err(SampleError::NotOffered),
+                    // The batch may be in any of these partitions. Asking for one at a time shows which.
+                    ErrorKind::ReplyTooLarge { .. } if offsets.len() > 1 => partitions_per_fetch = 1,
                     ErrorKind::ReplyTooLarge { .. } => {
                         return Err(SampleError::Batch {
                             partition: first,

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use kafka_protocol::messages::{ApiKey, DescribeConfigsResponse, MetadataRequest};
+use kafka_protocol::messages::{ApiKey, DescribeConfigsResponse, FetchRequest, MetadataRequest};
 
+use crate::sampling::{keyed_records, produce};
 use crate::support::{Kafka, Proxy, eventually, gate, main_cluster, other_cluster};
 
 #[test]
@@ -28,6 +29,34 @@ fn passing_and_failing_runs_send_only_reads() {
     assert_eq!(proxy.requests().iter().map(|request| request.broker).collect::<BTreeSet<_>>().len(), 3);
     let listing = kafka.listing();
     assert!(!listing.contains_key("unrecorded") && listing["recorded"].len() == 3);
+}
+
+#[test]
+fn sampling_sends_only_reads_and_uses_no_group() {
+    let kafka = main_cluster();
+    kafka.create("recorded.keys", 3, 3);
+    produce(kafka, "recorded.keys", &[], &keyed_records(100));
+    let proxy = Proxy::recording(kafka);
+    let gate = |topics| gate(proxy.first(), topics);
+    gate("recorded.keys partitioner=crc32").finds(0, &[]);
+    gate("recorded.keys partitioner=murmur2").finds(1, &["mismatch recorded.keys"]);
+    gate("recorded.keys").args(&["audit"]).run().exits(0).says("crc32: the default of librdkafka");
+    gate("recorded.keys").args(&["audit", "unrecorded.keys"]).run().exits(1);
+
+    assert_eq!(proxy.writes(), 0);
+    let expected = [ApiKey::ApiVersions, ApiKey::Metadata, ApiKey::DescribeConfigs, ApiKey::ListOffsets, ApiKey::Fetch];
+    let mut fetched_from = BTreeSet::new();
+    for request in proxy.requests() {
+        assert!(expected.contains(&request.key), "{:?}", request.key);
+        if request.key == ApiKey::Fetch {
+            // A follower's fetch would move the high watermark, and a session would take a slot on the broker.
+            let fetch = request.decoded::<FetchRequest>();
+            assert_eq!((fetch.replica_id.0, fetch.session_id, fetch.session_epoch), (-1, 0, -1));
+            fetched_from.insert(request.broker);
+        }
+    }
+    assert_eq!(fetched_from.len(), 3);
+    assert!(!kafka.listing().contains_key("unrecorded.keys"));
 }
 
 #[test]

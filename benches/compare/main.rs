@@ -9,6 +9,7 @@ mod crowd;
 mod fake_broker;
 mod large;
 mod relay;
+mod sampling;
 mod speed;
 mod tools;
 mod verdicts;
@@ -18,7 +19,7 @@ use std::time::Duration;
 
 fn main() {
     let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 8] = [
+    let parts: [(&str, fn()); 9] = [
         ("speed", speed::time_and_memory),
         ("round-trips", speed::round_trips),
         ("notice", waiting::notice),
@@ -27,6 +28,7 @@ fn main() {
         ("crowd", crowd::crowd),
         ("large-failure", large::failure),
         ("suggestions", large::suggestions),
+        ("sampling", sampling::audit),
     ];
     for (name, part) in parts.into_iter().filter(|(name, _)| asked.is_empty() || asked.iter().any(|word| word == name))
     {

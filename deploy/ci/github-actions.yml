@@ -24,3 +24,19 @@ jobs:
             --env KAFKA_BOOTSTRAP_SERVERS --env KAFKA_SECURITY_PROTOCOL --env KAFKA_SSL_CA_PEM \
             --env KAFKA_SASL_MECHANISM --env KAFKA_SASL_USERNAME --env KAFKA_SASL_PASSWORD \
             --env PREFLIGHT_TOPICS_FILE=topics.txt --env PREFLIGHT_OUTPUT=github "$GATE_IMAGE"
+  # smoke writes, so it gets a throwaway cluster. It waits for the broker to start.
+  smoke:
+    runs-on: ubuntu-latest
+    timeout-minutes: 5
+    services:
+      kafka:
+        image: docker.io/apache/kafka:4.4.0
+        ports: ["9092:9092"]
+    steps:
+      - name: Write and read a record on every broker
+        env:
+          GATE_IMAGE: ${{ vars.GATE_IMAGE }}
+          KAFKA_BOOTSTRAP_SERVERS: localhost:9092
+        run: |
+          docker run --rm --network host --env KAFKA_BOOTSTRAP_SERVERS \
+            --env PREFLIGHT_MODE=dev --env PREFLIGHT_OUTPUT=github "$GATE_IMAGE" smoke

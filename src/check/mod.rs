@@ -23,7 +23,7 @@ use copartition::CopartitionGroups;
 pub use finding::{
     AvailabilityProblem, Brokers, ChangeProblem, ClusterProblem, Code, CoordinatorCause, CoordinatorProblem, Finding,
     FindingId, Growth, MinIsr, Origin, PartitioningProblem, Partitions, Problem, RequirementProblem, Severity,
-    Strictness, WhyUnverifiable,
+    SmokeProblem, Strictness, WhyUnverifiable,
 };
 pub use notes::notes;
 
@@ -215,6 +215,7 @@ impl TopicChecker<'_> {
         NewTopic {
             partitions: self.groups.count_for(topic).or(topic.partition_counts().map(IntRange::least_count)),
             replicas: topic.least_replicas(),
+            assignment: Vec::new(),
             configs: exact_configs.collect(),
         }
     }

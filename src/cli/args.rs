@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use super::commands::probe::ROUTES;
 use crate::text::{cited, did_you_mean, nearest};
 
-const COMMANDS: [&str; 7] = ["check", "validate", "describe", "audit", "delete", "watch", "probe"];
+const COMMANDS: [&str; 8] = ["check", "validate", "describe", "audit", "smoke", "delete", "watch", "probe"];
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
@@ -26,6 +26,7 @@ pub enum Command {
     Audit {
         names: Vec<String>,
     },
+    Smoke,
     Delete {
         names: Vec<String>,
     },
@@ -87,9 +88,10 @@ fn own_words(arguments: &[OsString]) -> Result<Command, ArgumentError> {
             Ok(Command::Describe { names: names(&others)?, shows_internal: !flags.is_empty() })
         }
         ["audit", ref rest @ ..] => Ok(Command::Audit { names: names(rest)? }),
+        ["smoke"] => Ok(Command::Smoke),
         ["delete"] => Err(ArgumentError::NoTopicToDelete),
         ["delete", ref rest @ ..] => Ok(Command::Delete { names: names(rest)? }),
-        ["check" | "watch", extra, ..] => Err(ArgumentError::Unexpected(extra.to_owned())),
+        ["check" | "watch" | "smoke", extra, ..] => Err(ArgumentError::Unexpected(extra.to_owned())),
         [option, ..] if option.starts_with('-') => Err(ArgumentError::Unexpected(option.to_owned())),
         [mode @ ("dev" | "prod" | "dry-run"), ..] => Err(ArgumentError::ModeAsCommand(mode.to_owned())),
         [other, ..] => Err(ArgumentError::UnknownCommand(other.to_owned())),

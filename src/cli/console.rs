@@ -3,6 +3,9 @@
 use std::io::{self, IsTerminal, Write};
 
 use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::layer::SubscriberExt;
+use tracing_subscriber::util::SubscriberInitExt;
 
 use crate::text::printable;
 
@@ -35,8 +38,11 @@ impl Stream {
 
 pub fn start_logging(level: LevelFilter) {
     let subscriber = tracing_subscriber::fmt().with_max_level(level).with_target(false).without_time();
+    let subscriber = subscriber.log_internal_errors(false).with_writer(|| LogLine).finish();
+    // Other crates' events are dropped: rskafka logs a broker's answer to a login, which may repeat the secret.
+    let own_events = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
     // Only a second call can fail, and the first one's logger then stays.
-    let _ = subscriber.log_internal_errors(false).with_writer(|| LogLine).try_init();
+    let _ = subscriber.with(own_events).try_init();
 }
 
 /// Takes one whole event for each write, and keeps it to one line whatever a broker put in it.

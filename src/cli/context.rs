@@ -81,7 +81,9 @@ impl Context {
         }
         // What `validate` and `describe` print is saved as a contract, so their report goes elsewhere.
         let stream = match &outcome.result {
-            CommandResult::Check(_) | CommandResult::Delete(_) | CommandResult::Audit(_) => self.output,
+            CommandResult::Check(_) | CommandResult::Delete(_) | CommandResult::Audit(_) | CommandResult::Smoke(..) => {
+                self.output
+            }
             CommandResult::NotStarted | CommandResult::Describe(..) | CommandResult::Validate => Stream::Err,
         };
         let paint = if settings.allows_colour && stream.is_terminal() { Paint::Colour } else { Paint::Plain };

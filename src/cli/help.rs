@@ -19,6 +19,7 @@ Commands:
   topic-preflight validate                         Read every setting and file, and print the contract; no network
   topic-preflight describe [--internal] [TOPIC...] Print the cluster's topics as a contract file
   topic-preflight audit [TOPIC or /PATTERN/...]    Show which partitioner placed each topic's keys; only reads
+  topic-preflight smoke                            Write and read a record on each broker, in a scratch topic (dev mode)
   topic-preflight delete TOPIC...                  Delete exactly these topics (dev mode)
 
 Contract: a name begins a topic, and each key=value, key>=value or key<=value after it is a requirement.

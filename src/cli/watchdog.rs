@@ -39,6 +39,7 @@ struct Limits {
     deadline: Option<Instant>,
     verdict: Option<Exit>,
     on_signal: Option<Exit>,
+    clean_up_time: Duration,
 }
 
 impl Watchdog {
@@ -76,6 +77,11 @@ impl Watchdog {
         self.shared.limits().on_signal = Some(exit);
     }
 
+    /// Gives the main thread this much longer after a signal, for a command that has something to undo.
+    pub fn allow_after_signal(&self, clean_up_time: Duration) {
+        self.shared.limits().clean_up_time = clean_up_time;
+    }
+
     /// Call this before `exec`, which would lose a signal that was only noted. It returns one that has already
     /// come. From here on, the handler itself ends the process.
     pub fn prepare_exec(&self) -> Option<Exit> {
@@ -108,7 +114,8 @@ impl Shared {
         loop {
             if let Some(signal) = self.signal() {
                 self.signalled.notify_one();
-                thread::sleep(AFTER_SIGNAL);
+                let clean_up_time = self.limits().clean_up_time;
+                thread::sleep(clean_up_time + AFTER_SIGNAL);
                 exit(self.limits().on_signal.unwrap_or(signal).code().into());
             }
             let Limits { deadline, verdict, .. } = *self.limits();

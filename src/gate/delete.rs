@@ -33,7 +33,7 @@ impl Gate {
 }
 
 /// Gives a finding for each topic that is not known to be gone.
-struct FindRemaining<'a>(Observer<'a>);
+pub(super) struct FindRemaining<'a>(pub Observer<'a>);
 
 impl Task for FindRemaining<'_> {
     async fn attempt(&mut self) -> Attempt {

@@ -17,6 +17,8 @@ mod retry;
 mod retry_state;
 mod sample;
 mod session;
+#[cfg(feature = "cli")]
+mod smoke;
 mod suggest;
 
 use std::fmt;
@@ -24,6 +26,8 @@ use std::sync::Arc;
 
 pub use retry::{RetryPolicy, Timeout};
 pub use session::Control;
+#[cfg(feature = "cli")]
+pub use smoke::CLEAN_UP_TIME;
 
 use crate::auth::TokenCache;
 use crate::check::{ClusterProblem, Finding, Rules};

@@ -16,6 +16,8 @@ mod records;
 mod requests;
 pub mod sasl;
 mod slots;
+#[cfg(feature = "cli")]
+mod smoke;
 
 use std::sync::Arc;
 
@@ -24,6 +26,8 @@ pub use connection::MAX_REPLY_SIZE;
 use dial::Dialer;
 use pool::Pool;
 pub use requests::{ConfigQuery, Scope, TopicPartitions, Unserved, Validator, Writer};
+#[cfg(feature = "cli")]
+pub use smoke::SmokeClient;
 
 use crate::auth::TokenCache;
 use crate::model::Address;

@@ -20,6 +20,11 @@ impl BrokerError {
         matches!(self.code, 29 | 31)
     }
 
+    /// Whether a write with acks=all found too few replicas in sync.
+    pub fn is_about_min_isr(&self) -> bool {
+        matches!(self.code, 19 | 20)
+    }
+
     /// Whether the partition count was rejected: the topic has that many already, or the cluster has no room.
     pub fn is_about_partition_count(&self) -> bool {
         self.code == 37

@@ -35,6 +35,8 @@ pub enum ActionKind {
 pub struct NewTopic {
     pub partitions: Option<i32>,
     pub replicas: Option<i32>,
+    /// The brokers of each partition, leader first. When it is empty, the broker places them.
+    pub assignment: Vec<Vec<i32>>,
     pub configs: Vec<(String, String)>,
 }
 
@@ -129,7 +131,7 @@ impl ActionKind {
 impl fmt::Display for Action {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Create(NewTopic { partitions, replicas, configs }) => {
+            Self::Create(NewTopic { partitions, replicas, configs, .. }) => {
                 let partitions = count_or_default(*partitions, "partition");
                 write!(f, "create it with {partitions}, {}", count_or_default(*replicas, "replica"))?;
                 for (key, value) in configs {

@@ -45,6 +45,10 @@ impl Resource {
         }
     }
 
+    pub fn broker(&self) -> Option<i32> {
+        if let Self::Broker(id) = self { Some(*id) } else { None }
+    }
+
     pub fn topic(&self) -> Option<&TopicName> {
         if let Self::Topic(name) = self { Some(name) } else { None }
     }

@@ -1,6 +1,7 @@
 //! The JSON report. Fields may be added; those here keep their names and meanings.
 
 use std::borrow::Cow;
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -24,6 +25,16 @@ struct Report<'a> {
     notes: &'a [String],
     contract: Option<Vec<String>>,
     connection: Option<Connection>,
+    /// Only `smoke` gives this field.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    round_trips: Option<Vec<RoundTrip>>,
+}
+
+#[derive(Serialize)]
+struct RoundTrip {
+    broker: i32,
+    write_ms: f64,
+    read_ms: f64,
 }
 
 #[derive(Serialize)]
@@ -131,6 +142,7 @@ pub fn render(outcome: &Outcome) -> String {
         changes: changes.collect(),
         notes: &outcome.notes,
         connection: connection(outcome),
+        round_trips: round_trips(outcome),
         contract: match &outcome.result {
             CommandResult::Validate => Some(outcome.contract.lines()),
             _ => None,
@@ -147,6 +159,17 @@ pub fn render(outcome: &Outcome) -> String {
         }
     }
     defuse(safe, r"#\u0023") + "\n"
+}
+
+fn round_trips(outcome: &Outcome) -> Option<Vec<RoundTrip>> {
+    let CommandResult::Smoke(_, by_broker) = &outcome.result else { return None };
+    let milliseconds = |time: Duration| time.as_micros() as f64 / 1000.0;
+    let round_trips = by_broker.iter().map(|(&broker, times)| RoundTrip {
+        broker,
+        write_ms: milliseconds(times.write),
+        read_ms: milliseconds(times.read),
+    });
+    Some(round_trips.collect())
 }
 
 fn keys(analysis: Option<&KeyAnalysis>) -> Keys {
@@ -180,7 +203,7 @@ fn entry<'a>(finding: &'a Finding, hints: &Hints<'_>) -> Entry<'a> {
         code: finding.code().name(),
         topic: finding.topic().map(|name| name.as_str()),
         partitions: details.partitions.map(|partitions| &partitions.numbers[..]).filter(|numbers| !numbers.is_empty()),
-        broker: details.broker,
+        broker: details.broker.or(finding.resource.broker()),
         key: finding.problem.key().map(|key| key.to_string()),
         expected: details.expected,
         actual: details.actual,

@@ -8,7 +8,7 @@ use crate::check::{Code, Finding, Strictness};
 use crate::contract::Contract;
 use crate::model::{
     Caller, Change, ChangeResult, Cluster, CoordinatorKey, CoordinatorState, Exit, InputErrors, KeyAnalysis, Mode,
-    TopicDescription, TopicName, TopicState,
+    RoundTrip, TopicDescription, TopicName, TopicState,
 };
 
 /// What every command reports, round the result of its own.
@@ -41,6 +41,8 @@ pub enum CommandResult {
     Delete(Reconciliation),
     Describe(Topics, Listing),
     Audit(Topics),
+    /// Holds the round trips that worked, by broker id.
+    Smoke(Reconciliation, BTreeMap<i32, RoundTrip>),
     /// The result is the contract itself, as it was understood.
     Validate,
 }
@@ -132,7 +134,9 @@ impl Outcome {
 
     fn reconciliation(&self) -> Option<&Reconciliation> {
         match &self.result {
-            CommandResult::Check(result) | CommandResult::Delete(result) => Some(result),
+            CommandResult::Check(result) | CommandResult::Delete(result) | CommandResult::Smoke(result, _) => {
+                Some(result)
+            }
             CommandResult::NotStarted
             | CommandResult::Describe(..)
             | CommandResult::Audit(_)
@@ -158,7 +162,7 @@ impl Outcome {
 
     fn topics(&self) -> Option<&Topics> {
         match &self.result {
-            CommandResult::NotStarted | CommandResult::Validate => None,
+            CommandResult::NotStarted | CommandResult::Validate | CommandResult::Smoke(..) => None,
             CommandResult::Check(result) | CommandResult::Delete(result) => Some(&result.topics),
             CommandResult::Describe(topics, _) | CommandResult::Audit(topics) => Some(topics),
         }

@@ -28,6 +28,8 @@ pub fn summary(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> Summary {
         CommandResult::Delete(_) => "not deleted",
         CommandResult::Audit(_) if passes => "audited",
         CommandResult::Audit(_) => "audit failed",
+        CommandResult::Smoke(..) if passes => "smoke passed",
+        CommandResult::Smoke(..) => "smoke failed",
         CommandResult::Describe(..) => "not described",
         CommandResult::Validate => {
             let details = format!(
@@ -78,6 +80,10 @@ fn state(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> String {
         [] => {}
         [only] => parts.push(format!("1 of {all} fails ({only})")),
         _ => parts.push(format!("{} of {all} fail ({})", failing.len(), listed(&failing))),
+    }
+    let is_smoke = matches!(outcome.result, CommandResult::Smoke(..));
+    if is_smoke && outcome.blocking_findings().any(|finding| finding.topic().is_some()) {
+        parts.push("the scratch topic fails".to_owned());
     }
     let others = outcome.blocking_findings().filter(|finding| finding.topic().is_none());
     let others: Vec<_> = others.filter_map(|finding| finding.resource.label()).collect();

@@ -6,7 +6,7 @@ use super::hints::{Hints, cost};
 use super::summary::{Summary, count, summary};
 use super::{audit, checked};
 use crate::check::{Finding, Problem};
-use crate::model::{Change, ChangeResult, Exit, TopicName};
+use crate::model::{Change, ChangeResult, Exit, Resource, RoundTrip, TopicName};
 use crate::report::{CommandResult, Outcome, Status};
 use crate::text::{listed, printable};
 
@@ -50,6 +50,10 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
             width = width.max(verdict.name.as_str().len()).min(WIDEST_COLUMN);
         }
     }
+    if let CommandResult::Smoke(..) = outcome.result {
+        let names = outcome.changes().iter().map(|(change, _)| change.topic.as_str().len());
+        width = names.fold(width, usize::max);
+    }
     let mut page =
         Page { outcome, hints: Hints::new(outcome), paint, width, text: String::new(), advised: HashSet::new() };
 
@@ -61,6 +65,11 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
     let lists_good = has_room && !matches!(outcome.result, CommandResult::Describe(..) | CommandResult::Audit(_));
     if let CommandResult::Audit(topics) = &outcome.result {
         page.text += &audit::table(topics);
+    }
+    if let CommandResult::Smoke(_, round_trips) = &outcome.result {
+        for (broker, round_trip) in round_trips {
+            page.round_trip(*broker, round_trip);
+        }
     }
     let mut required = HashMap::<_, Vec<_>>::new();
     for topic in &outcome.contract.topics {
@@ -156,6 +165,12 @@ impl Page<'_> {
         };
         self.row(tone, label, topic.as_str(), &message);
         cost(action).into_iter().for_each(|note| self.aside("note", note));
+    }
+
+    fn round_trip(&mut self, broker: i32, round_trip: &RoundTrip) {
+        let [write, read] = [round_trip.write, round_trip.read].map(|time| time.as_secs_f64() * 1000.0);
+        let message = format!("wrote a record in {write:.1} ms, read it back in {read:.1} ms");
+        self.row(Tone::Good, "ok", &Resource::Broker(broker).label().unwrap_or_default(), &message);
     }
 
     fn entry(&mut self, Entry { first: finding, other_topics }: &Entry<'_>) {

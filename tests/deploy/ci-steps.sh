@@ -21,6 +21,11 @@ echo 'orders:7' >topics.txt
 exits 1 github_step
 said '::error file=topics.txt,line=1,title=topic-preflight mismatch::orders: has 6 partitions'
 
+# The test's cluster stands in for the job's throwaway one.
+exits 0 env "KAFKA_BOOTSTRAP_SERVERS=$kafka_bootstrap" "GATE_IMAGE=$image" "PATH=$work/bin:$PATH" \
+  bash -e -c "$(yq -r '.jobs.smoke.steps[0].run' "$workflow")"
+said 'smoke passed: 3 brokers'
+
 # Optimising twice more would only cost minutes.
 echo orders:6:3:2 >topics.txt
 quick=("CARGO_TARGET_DIR=$CARGO_TARGET_DIR/installed" CARGO_PROFILE_RELEASE_OPT_LEVEL=0 CARGO_PROFILE_RELEASE_LTO=off
@@ -32,6 +37,9 @@ git -C "$work/clone" checkout -q FETCH_HEAD
 exits 0 env "${own[@]}" "${settings[@]}" "${quick[@]}" "GATE_GIT_URL=file://$work/clone" \
   sh -e -c "$(yq -r '."kafka-topics".script[]' "$job")"
 said 'ready: 1 topic on 3 brokers'
+exits 0 env "${settings[@]}" "${quick[@]}" "GATE_GIT_URL=file://$work/clone" "THROWAWAY_KAFKA=$kafka_bootstrap" \
+  sh -e -c "$(yq -r '."kafka-smoke".script[]' "$job")"
+said 'smoke passed: 3 brokers'
 
 exits 0 cargo package --locked --no-verify --allow-dirty --manifest-path "$repo/Cargo.toml" --target-dir "$work/packaged"
 tar -xzf "$work"/packaged/package/topic-preflight-*.crate

@@ -10,6 +10,7 @@ mod coordinator;
 mod partitioning;
 mod partitions;
 mod requirement;
+mod smoke;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -22,9 +23,12 @@ pub use coordinator::{CoordinatorCause, CoordinatorProblem};
 pub use partitioning::PartitioningProblem;
 pub use partitions::Partitions;
 pub use requirement::{Growth, RequirementProblem, WhyUnverifiable};
+pub use smoke::SmokeProblem;
 
 use crate::contract::Key;
-use crate::model::{ClientError, ConfigSource, Exit, InputError, Location, Resource, SampleError, TopicName};
+use crate::model::{
+    ClientError, ConfigSource, Exit, InputError, Location, Resource, RoundTripError, SampleError, TopicName,
+};
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -75,6 +79,7 @@ pub enum Problem {
     Coordinator(CoordinatorProblem),
     Partitioning(PartitioningProblem),
     Change(ChangeProblem),
+    Smoke(SmokeProblem),
 }
 
 /// How the gate treats a problem.
@@ -163,6 +168,7 @@ impl Problem {
             Self::Coordinator(problem) => problem,
             Self::Partitioning(problem) => problem,
             Self::Change(problem) => problem,
+            Self::Smoke(problem) => problem,
         }
     }
 
@@ -192,6 +198,7 @@ impl Problem {
             Self::Client(error) | Self::Availability(AvailabilityProblem::LeaderUnreachable { error, .. }) => {
                 Some(error)
             }
+            Self::Smoke(SmokeProblem::RoundTrip(RoundTripError::Unanswered { error, .. })) => Some(error),
             Self::Partitioning(PartitioningProblem::NotSampled(SampleError::Unanswered(error))) => Some(error),
             Self::Coordinator(CoordinatorProblem { cause: CoordinatorCause::Unreachable { error, .. }, .. }) => {
                 Some(error)

@@ -5,6 +5,7 @@ mod check;
 mod delete;
 mod describe;
 pub mod probe;
+mod smoke;
 mod validate;
 mod watch;
 
@@ -21,6 +22,7 @@ pub async fn run(command: Command, context: &mut Context) -> Result<Exit, InputE
         Command::Validate => validate::run(context),
         Command::Describe { names, shows_internal } => describe::run(context, &names, shows_internal).await,
         Command::Audit { names } => audit::run(context, &names).await,
+        Command::Smoke => smoke::run(context).await,
         Command::Delete { names } => delete::run(context, &names).await,
         Command::Help | Command::Version => Ok(Exit::Ready),
     }

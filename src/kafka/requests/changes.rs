@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use kafka_protocol::messages::create_partitions_request::CreatePartitionsTopic;
-use kafka_protocol::messages::create_topics_request::{CreatableTopic, CreatableTopicConfig};
+use kafka_protocol::messages::create_topics_request::{
+    CreatableReplicaAssignment, CreatableTopic, CreatableTopicConfig,
+};
 use kafka_protocol::messages::create_topics_response::CreatableTopicResult;
 use kafka_protocol::messages::incremental_alter_configs_request::{AlterConfigsResource, AlterableConfig};
 use kafka_protocol::messages::{
@@ -209,7 +211,8 @@ impl Submission<'_> {
         let mut answers = Answers::new();
         let mut topics = Vec::new();
         for topic in self.batch.iter().filter_map(creatable) {
-            if has_default_counts || (topic.num_partitions > 0 && topic.replication_factor > 0) {
+            let has_both_counts = topic.num_partitions > 0 && topic.replication_factor > 0;
+            if has_default_counts || has_both_counts || !topic.assignments.is_empty() {
                 topics.push(topic);
             } else {
                 let error = broker_error(error_code::UNSUPPORTED_VERSION, Some(NEEDS_BOTH_COUNTS));
@@ -294,7 +297,17 @@ fn creatable(change: &Change) -> Option<CreatableTopic> {
         .with_num_partitions(new.partitions.unwrap_or(BROKERS_DEFAULT.into()))
         .with_replication_factor(replicas)
         .with_configs(configs.collect());
-    Some(topic)
+    if new.assignment.is_empty() {
+        return Some(topic);
+    }
+    let assignments = (0..).zip(&new.assignment).map(|(partition, brokers)| {
+        CreatableReplicaAssignment::default()
+            .with_partition_index(partition)
+            .with_broker_ids(brokers.iter().map(|id| (*id).into()).collect())
+    });
+    // A broker refuses counts beside an assignment.
+    let topic = topic.with_num_partitions(BROKERS_DEFAULT.into()).with_replication_factor(BROKERS_DEFAULT);
+    Some(topic.with_assignments(assignments.collect()))
 }
 
 fn growable(change: &Change) -> Option<CreatePartitionsTopic> {

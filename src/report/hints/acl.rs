@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Hint, TopicContext};
 use crate::contract::Key;
-use crate::model::{Mode, Operation, Principal, Resource, TopicName};
-use crate::report::Outcome;
+use crate::model::{Mode, Operation, Principal, Resource, SCRATCH_PREFIX, TopicName};
+use crate::report::{CommandResult, Outcome};
 use crate::text::{listed, shell_word};
 
 const DENY: &str = "if that ACL is there already, look for a DENY ACL, which wins over it: kafka-acls.sh --list";
@@ -14,14 +14,25 @@ const UNKNOWN_NAME: &str = "NAME is the principal that the broker derives from t
 
 /// `lacking` is an operation that the broker has denied.
 pub fn for_topic(lacking: Operation, topic: &TopicContext<'_>) -> Hint {
+    if let CommandResult::Smoke(..) = topic.outcome.result {
+        return for_scratch_topics(topic.outcome);
+    }
     let name = topic.commands.topic;
     let operations = needed_operations(lacking, topic);
     if topic.outcome.caller.principal == Principal::Iam {
-        let actions: Vec<_> =
-            operations.iter().map(|operation| format!("kafka-cluster:{}", iam_action(*operation))).collect();
-        return Hint::new(format!("allow {} on topic {name} in the role's IAM policy", actions.join(", ")));
+        return allow_in_iam(&operations, name);
     }
     allow(topic.outcome, &operations, &format!("--topic {name}"))
+}
+
+/// All that `smoke` needs. It is granted on the prefix, since each run has a topic of its own.
+pub fn for_scratch_topics(outcome: &Outcome) -> Hint {
+    let mut operations = BTreeSet::from([Operation::Read, Operation::Write, Operation::Create, Operation::Delete]);
+    if outcome.caller.principal == Principal::Iam {
+        operations.insert(Operation::Describe);
+        return allow_in_iam(&operations, &format!("{SCRATCH_PREFIX}*"));
+    }
+    allow(outcome, &operations, &format!("--topic {SCRATCH_PREFIX} --resource-pattern-type prefixed"))
 }
 
 /// For a consumer group or a transactional id.
@@ -93,6 +104,12 @@ fn allow(outcome: &Outcome, operations: &BTreeSet<Operation>, resource: &str) ->
     }
     let hint = Hint { is_command: name.is_some(), ..Hint::new(format!("{line} {resource}")) };
     hint.with_note(note).with_note(DENY)
+}
+
+fn allow_in_iam(operations: &BTreeSet<Operation>, topic: &str) -> Hint {
+    let actions: Vec<_> =
+        operations.iter().map(|operation| format!("kafka-cluster:{}", iam_action(*operation))).collect();
+    Hint::new(format!("allow {} on topic {topic} in the role's IAM policy", actions.join(", ")))
 }
 
 fn iam_action(operation: Operation) -> &'static str {

@@ -28,6 +28,10 @@ impl Commands<'_> {
         format!("{} --describe --topic {}", tool(self.outcome, "topics"), self.topic_pattern())
     }
 
+    pub fn delete(&self) -> String {
+        format!("{} --delete --topic {}", tool(self.outcome, "topics"), self.topic_pattern())
+    }
+
     pub fn grow(&self, partitions: i32) -> String {
         format!("{} --alter --topic {} --partitions {partitions}", tool(self.outcome, "topics"), self.topic_pattern())
     }

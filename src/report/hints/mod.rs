@@ -12,6 +12,7 @@ mod coordinator;
 mod partitioning;
 mod reassignment;
 mod requirement;
+mod smoke;
 
 use std::collections::HashMap;
 
@@ -94,6 +95,7 @@ impl<'a> Hints<'a> {
             Problem::Availability(problem) => availability::hint(problem, &topic),
             Problem::Coordinator(problem) => Some(coordinator::hint(problem, &finding.resource, self.outcome)),
             Problem::Partitioning(problem) => Some(partitioning::hint(problem, &topic)),
+            Problem::Smoke(problem) => Some(smoke::hint(problem, &topic)),
             Problem::Change(problem) => change::hint(problem, &topic),
         }
     }

@@ -42,6 +42,10 @@ impl Tls {
         if config.trust.with_system_roots { off_thread(|| Self::new(config)).await } else { Self::new(config) }
     }
 
+    pub fn rustls_config(&self) -> Arc<ClientConfig> {
+        self.0.config().clone()
+    }
+
     fn new(TlsConfig { trust, verification, identity }: TlsConfig) -> Self {
         #[allow(deprecated, reason = "it lacks post-quantum key exchange, but aws-lc would be far larger")]
         let provider = Arc::new(rustls::crypto::ring::default_provider());

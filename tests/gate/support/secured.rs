@@ -78,7 +78,8 @@ fn options() -> Vec<String> {
     std::fs::write(made("keys.json"), keys.to_string()).unwrap();
     let keys_url = format!("file:{}", made("keys.json"));
 
-    let users = ["app", "reader", "nobody", "newcomer"].map(|user| format!("user_{user}=\"{PASSWORD}\"")).join(" ");
+    let users =
+        ["app", "reader", "nobody", "newcomer", "smoker"].map(|user| format!("user_{user}=\"{PASSWORD}\"")).join(" ");
     let odd = java_escaped(&format!("user_odd=\"{}\"", jaas_escaped(ODD_PASSWORD)));
     let mut properties = vec![
         "authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer".to_owned(),

@@ -11,12 +11,24 @@ pub fn findings(contract: &Contract, rules: &Rules, observation: &Observation) -
     let mut findings = Vec::new();
     for (key, mention) in contract.coordinator_keys() {
         let Some(cause) = cause(&key, rules, observation) else { continue };
-        let mut finding = Finding::new(key.resource(), CoordinatorProblem { kind: key.kind, cause });
+        let mut finding = match cause {
+            // Only the contract makes `dev` create an internal topic.
+            CoordinatorCause::NotCreatedYet if mention.is_inferred => continue,
+            CoordinatorCause::CannotBeCreated { replicas, brokers } if mention.is_inferred => match key.kind {
+                CoordinatorType::Group => ClusterProblem::OffsetsTopic { replicas, brokers }.into(),
+                CoordinatorType::Transaction => ClusterProblem::TransactionTopic { replicas, brokers }.into(),
+            },
+            cause => Finding::new(key.resource(), CoordinatorProblem { kind: key.kind, cause }),
+        };
         if mention.is_optional || rules.only_warn_of(&finding.problem) {
             finding.severity = Severity::Warning;
         }
         let location = mention.location.clone();
-        finding.origin = Some(Origin { location, is_in_message: contract.has_several_sources, is_pattern: false });
+        finding.origin = Some(Origin {
+            location,
+            is_in_message: contract.has_several_sources || mention.is_inferred,
+            is_pattern: false,
+        });
         findings.push(finding);
     }
     findings

@@ -20,6 +20,8 @@ enum NoContract {
     Empty,
     #[error("is not set; name the topics, or set PREFLIGHT_MIN_BROKERS to wait for brokers alone")]
     Unset,
+    #[error("selects from the files, and PREFLIGHT_TOPICS_FILE is not set")]
+    NoFileToSelectFrom,
 }
 
 /// Why one path in `PREFLIGHT_TOPICS_FILE` cannot be used.
@@ -49,12 +51,19 @@ enum ContractFileError {
 }
 
 pub fn read(variables: &Variables, environment: &Environment, files: Files) -> Result<Contract, InputErrors> {
-    let Variables { topics, topics_file, defaults, min_brokers, .. } = variables;
+    let Variables { topics, topics_file, defaults, overrides, topic_prefix, only, min_brokers, .. } = variables;
     let mut errors = InputErrors::default();
     let mut builder = ContractBuilder::new(&mut errors);
     builder.add_defaults(defaults.exact.as_deref().unwrap_or_default(), &defaults.location);
+    builder.add_overrides(overrides.exact.as_deref().unwrap_or_default(), &overrides.location);
     if topics.given().is_some() {
         builder.add(topics.exact.as_deref().unwrap_or_default(), &topics.location, Medium::Variable);
+    }
+    if only.given().is_some() {
+        builder.add_selection(only.exact.as_deref().unwrap_or_default(), &only.location);
+        if topics_file.given().is_none() {
+            builder.errors.add(&only.location, NoContract::NoFileToSelectFrom);
+        }
     }
     let mut notes = Vec::new();
     if let Some(paths) = topics_file.given()
@@ -71,6 +80,9 @@ pub fn read(variables: &Variables, environment: &Environment, files: Files) -> R
     }
     let mut contract = builder.finish();
     contract.notes.extend(notes);
+    if let Some(prefix) = topic_prefix.given() {
+        contract.add_prefix(prefix, &topic_prefix.location, &mut errors);
+    }
     if contract.is_empty() && errors.is_empty() {
         // An empty variable is most often a template that rendered nothing, so it never means "no contract".
         if let Some(set) = [topics_file, topics].into_iter().find(|variable| variable.exact.is_some()) {

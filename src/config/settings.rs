@@ -127,9 +127,10 @@ impl Settings {
         let mut errors = self.errors();
         let contract = errors.take_all(contract);
         let client_config = errors.take_all(client::read(&self.environment, self.files(), need));
-        let (Some(mode), Some(contract), Some(client_config)) = (self.mode, contract, client_config) else {
+        let (Some(mode), Some(mut contract), Some(client_config)) = (self.mode, contract, client_config) else {
             return Err(errors);
         };
+        contract.inferred_ids.clone_from(&client_config.inferred_ids);
         let retry = if enforces { self.retry } else { self.retry.for_report_only() };
         let options = Options { mode, retry, rules: self.rules.clone(), enforces };
         errors.into_result(Gate::new(options, contract, client_config))

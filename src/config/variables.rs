@@ -38,6 +38,9 @@ declare! {
     topics: "PREFLIGHT_TOPICS" = "", "The contract: the required topics";
     topics_file: "PREFLIGHT_TOPICS_FILE" = "", "Files or folders, comma-separated: contract text or Strimzi `KafkaTopic` YAML. Adds to `PREFLIGHT_TOPICS`";
     defaults: "PREFLIGHT_DEFAULTS" = "", "Requirements for every topic that does not state that key";
+    overrides: "PREFLIGHT_OVERRIDES" = "", "Requirements for every topic, in place of what it states";
+    topic_prefix: "PREFLIGHT_TOPIC_PREFIX" = "", "Put before every topic name and pattern of the contract";
+    only: "PREFLIGHT_ONLY" = "", "Names or `/patterns/`, before the prefix: keeps only these topics from the files";
     mode: "PREFLIGHT_MODE" = "prod", "`prod` only reads. `dev` creates and repairs topics. `dry-run` shows what `dev` would do";
     timeout: "PREFLIGHT_TIMEOUT" = "60s", "Deadline for the whole run. `once`: no waiting, and 60s at most. `forever`: none";
     request_timeout: "PREFLIGHT_REQUEST_TIMEOUT" = "5s", "Bound on each look-up, connection, handshake and request";

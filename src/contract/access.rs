@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Constraint, Contract, Key, Topic};
-use crate::model::{CoordinatorKey, CoordinatorType, Location, Operation};
+use crate::model::{CoordinatorKey, CoordinatorType, InferredId, Location, Operation};
 
 /// The access that a topic's own group or transactional id implies. One from the defaults implies none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +27,8 @@ pub struct Mention<'a> {
     pub location: &'a Location,
     /// Whether only optional topics name it.
     pub is_optional: bool,
+    /// Whether only a framework's settings name it.
+    pub is_inferred: bool,
 }
 
 impl Key {
@@ -75,11 +77,14 @@ impl Contract {
                 let Some(requirement) = topic.requirement(&Key::of_coordinator(kind)) else { continue };
                 let Constraint::Set(ids) = &requirement.constraint else { continue };
                 for id in ids {
-                    let first = Mention { location: &requirement.location, is_optional: true };
+                    let first = Mention { location: &requirement.location, is_optional: true, is_inferred: false };
                     let mention = keys.entry(CoordinatorKey { kind, id: id.as_str().into() }).or_insert(first);
                     mention.is_optional &= topic.is_optional();
                 }
             }
+        }
+        for InferredId { key, location } in &self.inferred_ids {
+            keys.entry(key.clone()).or_insert(Mention { location, is_optional: true, is_inferred: true });
         }
         keys
     }

@@ -10,6 +10,7 @@ use super::constraint::Operator;
 use super::formats::pending::Pending;
 use super::key::KeyError;
 use super::pattern::{MAX_PATTERNS, PatternError, RequiredPattern, TopicPattern};
+use super::selection::{Selection, Selector};
 use super::value::{self, ValueError};
 use super::{Constraint, Contract, IntRange, Key, MIN_ISR, Requirement, Topic};
 use crate::model::{InputErrors, Location, TopicName, collision_form};
@@ -68,6 +69,8 @@ pub struct ContractBuilder<'m> {
     /// Indexes into `topics`.
     by_collision_form: HashMap<String, usize>,
     defaults: Vec<Requirement>,
+    overrides: Vec<Requirement>,
+    selection: Option<Selection>,
     unmanaged: Vec<Unmanaged>,
     pub(super) pending: Pending,
     pub(super) mentions: usize,
@@ -92,6 +95,7 @@ pub(super) enum Target {
     /// The unmanaged resource at this index.
     Unmanaged(usize),
     Defaults,
+    Overrides,
     /// A topic that was rejected. Its requirements are still read, to report their own errors.
     Rejected,
 }
@@ -104,6 +108,8 @@ impl<'m> ContractBuilder<'m> {
             patterns: Vec::new(),
             by_collision_form: HashMap::new(),
             defaults: Vec::new(),
+            overrides: Vec::new(),
+            selection: None,
             unmanaged: Vec::new(),
             pending: Pending::default(),
             mentions: 0,
@@ -234,6 +240,7 @@ impl<'m> ContractBuilder<'m> {
             Target::Unmanaged(index) => add_to(&mut self.unmanaged[index].requirements),
             Target::Pattern(index) => add_to(&mut self.patterns[index].template.requirements),
             Target::Defaults => add_to(&mut self.defaults),
+            Target::Overrides => add_to(&mut self.overrides),
             Target::Rejected => add_to(&mut Vec::new()),
         };
         let Err(error) = added else { return };
@@ -241,33 +248,56 @@ impl<'m> ContractBuilder<'m> {
             Target::Topic(index) => error.report(&self.topics[index], location, self.errors),
             Target::Unmanaged(index) => error.report(&self.topics[self.unmanaged[index].topic], location, self.errors),
             Target::Pattern(index) => error.report(&self.patterns[index].template, location, self.errors),
-            Target::Defaults | Target::Rejected => self.errors.add(location, error),
+            Target::Defaults | Target::Overrides | Target::Rejected => self.errors.add(location, error),
         }
     }
 
-    /// Applies the defaults, and records an error for whatever no cluster could meet.
+    /// Of the topics that are added after this, keeps only those that `selectors` select.
+    pub(super) fn select(&mut self, selectors: Vec<Selector>, location: Location) {
+        let (earlier_topics, earlier_patterns) = (self.topics.len(), self.patterns.len());
+        self.selection = Some(Selection { selectors, location, earlier_topics, earlier_patterns });
+    }
+
+    /// Applies the selection, the overrides and the defaults, and records an error for whatever no cluster could meet.
     pub fn finish(mut self) -> Contract {
         if self.is_abandoned() {
             return Contract::default();
         }
-        if are_too_large(&self.defaults, self.topics.len()) {
-            self.errors.add(&self.defaults[0].location, DefaultsTooLarge(self.topics.len()));
+        let mut notes = Vec::from_iter(self.merge_unmanaged());
+        self.reject_pending();
+        // After an error, the topic that a selector means may be the one that could not be read.
+        if let Some(selection) = &self.selection
+            && self.errors.is_empty()
+        {
+            notes.push(selection.apply(&mut self.topics, &mut self.patterns, self.errors));
+        }
+        let for_all = self.take_defaults_and_overrides();
+        if are_too_large(&for_all, self.topics.len()) {
+            self.errors.add(&for_all[0].location, DefaultsTooLarge(self.topics.len()));
             return Contract::default();
         }
-        let notes = self.merge_unmanaged().into_iter().collect();
-        self.reject_pending();
         let has_several_sources = has_several_sources(&self.topics);
         for topic in self.topics.iter_mut().chain(self.patterns.iter_mut().map(|pattern| &mut pattern.template)) {
             topic.implied_access = ImpliedAccess::of(topic);
-            apply_defaults(topic, &self.defaults);
+            topic.requirements.retain(|stated| self.overrides.iter().all(|replacement| replacement.key != stated.key));
+            apply_defaults(topic, &for_all);
             reject_above(topic, MIN_ISR, Key::Replicas, self.errors);
             reject_above(topic, Key::Consumers, Key::Partitions, self.errors);
         }
-        reject_impossible_copartitions(
-            self.topics.iter().chain(self.patterns.iter().map(|pattern| &pattern.template)),
-            self.errors,
-        );
-        Contract { topics: self.topics, patterns: self.patterns, has_several_sources, replica_cap: None, notes }
+        let templates = self.patterns.iter().map(|pattern| &pattern.template);
+        // A selection may well leave one topic of a group.
+        let allows_lone = self.selection.is_some();
+        reject_impossible_copartitions(self.topics.iter().chain(templates), allows_lone, self.errors);
+        Contract { topics: self.topics, patterns: self.patterns, has_several_sources, notes, ..Contract::default() }
+    }
+
+    /// The requirements for every topic, in key order. An override wins over a default.
+    fn take_defaults_and_overrides(&mut self) -> Vec<Requirement> {
+        let mut requirements = std::mem::take(&mut self.defaults);
+        requirements.retain(|default| self.overrides.iter().all(|replacement| replacement.key != default.key));
+        requirements.extend(self.overrides.iter().cloned());
+        requirements.sort_by(|one, other| one.key.cmp(&other.key));
+        requirements
     }
 }
 
@@ -339,7 +369,11 @@ fn reject_above(topic: &Topic, key: Key, limiting_key: Key, errors: &mut InputEr
     }
 }
 
-fn reject_impossible_copartitions<'a>(topics: impl Iterator<Item = &'a Topic>, errors: &mut InputErrors) {
+fn reject_impossible_copartitions<'a>(
+    topics: impl Iterator<Item = &'a Topic>,
+    allows_lone: bool,
+    errors: &mut InputErrors,
+) {
     let mut groups = BTreeMap::<_, Vec<&Topic>>::new();
     for topic in topics {
         if let Some(label) = topic.copartition() {
@@ -349,7 +383,7 @@ fn reject_impossible_copartitions<'a>(topics: impl Iterator<Item = &'a Topic>, e
     for (label, members) in groups {
         let first = members[0];
         let counts = members.iter().filter_map(|topic| topic.partition_counts()).reduce(IntRange::and);
-        if members.len() == 1 && first.pattern.is_none() {
+        if members.len() == 1 && first.pattern.is_none() && !allows_lone {
             RequirementError::LoneCopartition(label.to_owned()).report(first, &first.location, errors);
         } else if counts.is_some_and(IntRange::is_empty) {
             RequirementError::UnequalCopartition(label.to_owned()).report(first, &first.location, errors);

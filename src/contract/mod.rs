@@ -8,9 +8,11 @@ pub mod formats;
 mod key;
 mod number;
 mod pattern;
+mod prefix;
 mod quoting;
 #[cfg(test)]
 mod round_trip_tests;
+mod selection;
 #[cfg(test)]
 pub mod tests;
 mod value;
@@ -28,13 +30,15 @@ pub use key::{Key, MIN_ISR, key_names};
 pub use pattern::RequiredPattern;
 use pattern::TopicPattern;
 
-use crate::model::{InputErrors, Location, Partitioner, TopicName};
+use crate::model::{InferredId, InputErrors, Location, Partitioner, TopicName};
 
 /// The topics that must exist, and what each must be like.
 #[derive(Clone, Debug, Default)]
 pub struct Contract {
     pub topics: Vec<Topic>,
     pub patterns: Vec<RequiredPattern>,
+    /// The group and the transactional id in a framework's settings. They only ever warn.
+    pub inferred_ids: Vec<InferredId>,
     /// Whether it comes from several variables or files. Findings then name the source of a requirement.
     pub has_several_sources: bool,
     /// The limit that `cap_replicas` lowered some requirement to.

@@ -56,6 +56,11 @@ impl TopicPattern {
         &self.text
     }
 
+    /// The pattern without its slashes.
+    pub fn expression(&self) -> &str {
+        &self.text[1..self.text.len() - 1]
+    }
+
     /// Kafka's own topics never match. Another name that begins with `__` does, as it does for a consumer.
     pub fn matches(&self, name: &TopicName) -> bool {
         !name.is_managed_by_kafka() && self.regex.is_match(name.as_str())

@@ -31,7 +31,7 @@ impl Gate {
             }
             Capability::Write(token) => {
                 let reconcile = Reconcile::new(&session, session.observer(), token);
-                let mut task = CreateCoordinators::new(&session.client, reconcile, token);
+                let mut task = CreateCoordinators::new(&session.client, &self.contract, reconcile, token);
                 let result = wait(&session, &mut control, &mut task).await;
                 let internal_topics = task.changes();
                 (result, [task.inner.into_changes(), internal_topics].concat())

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::retry::{Attempt, Retry, Task};
 use crate::check::{Assessment, Code, CoordinatorCause, CoordinatorProblem, Finding, Problem, Severity};
+use crate::contract::Contract;
 use crate::kafka::Client;
 use crate::model::{
     Action, Change, ChangeResult, CoordinatorKey, CoordinatorState, CoordinatorType, MayWrite, NewTopic, Observation,
@@ -14,14 +15,15 @@ use crate::model::{
 pub struct CreateCoordinators<'a, T> {
     pub inner: T,
     client: &'a Client,
+    contract: &'a Contract,
     token: MayWrite,
     /// Whether each internal topic that the gate asked for has come about.
     created: BTreeMap<CoordinatorType, bool>,
 }
 
 impl<'a, T> CreateCoordinators<'a, T> {
-    pub fn new(client: &'a Client, inner: T, token: MayWrite) -> Self {
-        Self { inner, client, token, created: BTreeMap::new() }
+    pub fn new(client: &'a Client, contract: &'a Contract, inner: T, token: MayWrite) -> Self {
+        Self { inner, client, contract, token, created: BTreeMap::new() }
     }
 
     /// Whether the finding only shows that a new internal topic is not ready, as while its coordinator loads it.
@@ -49,7 +51,7 @@ impl<T: Task> Task for CreateCoordinators<'_, T> {
                 self.created.entry(key.kind).and_modify(|is_created| *is_created = true);
             }
         }
-        for key in wanted(&attempt.assessment, observation) {
+        for key in wanted(self.contract, &attempt.assessment, observation) {
             match self.client.find_coordinator(&observation.cluster, key, self.token).await {
                 Ok(true) => {
                     self.created.entry(key.kind).and_modify(|is_created| *is_created = true);
@@ -68,9 +70,10 @@ impl<T: Task> Task for CreateCoordinators<'_, T> {
 }
 
 /// One key of each type whose internal topic may not exist yet.
-fn wanted<'a>(assessment: &Assessment, observation: &'a Observation) -> Vec<&'a CoordinatorKey> {
+fn wanted<'a>(contract: &Contract, assessment: &Assessment, observation: &'a Observation) -> Vec<&'a CoordinatorKey> {
     let mut keys = BTreeMap::new();
-    for (key, state) in &observation.coordinators {
+    let mentions = contract.coordinator_keys();
+    for (key, state) in observation.coordinators.iter().filter(|(key, _)| !mentions[key].is_inferred) {
         let exists = observation.internal_topics.get(&key.kind).is_some_and(|topic| topic.state.present().is_some());
         // Creating the topic does not fix another finding, such as too few brokers for it.
         let has_other_finding = assessment.findings.iter().any(|finding| match &finding.problem {

@@ -1,7 +1,7 @@
 //! Where the cluster is and how to log in to it, as plain data.
 
 use crate::auth::{Secret, TokenSource};
-use crate::model::{Address, Caller, CoordinatorType, CredentialSlip, Principal};
+use crate::model::{Address, Caller, ConnectionSources, CoordinatorType, CredentialSlip, InferredId, Principal};
 use crate::transport::tls::{TlsConfig, Verification};
 
 #[derive(Clone, Default)]
@@ -14,6 +14,9 @@ pub struct ClientConfig {
     pub notes: Vec<String>,
     /// The kinds of id that the client properties set. The gate checks only those of the contract.
     pub unchecked_ids: Vec<CoordinatorType>,
+    /// The ids in a framework's settings, which are checked too.
+    pub inferred_ids: Vec<InferredId>,
+    pub sources: ConnectionSources,
 }
 
 /// What a SASL login presents.
@@ -47,6 +50,7 @@ impl ClientConfig {
         Caller {
             principal: self.principal(),
             bootstrap: self.bootstrap.clone(),
+            sources: self.sources.clone(),
             security_protocol: match (&self.sasl, &self.tls) {
                 (None, None) => "PLAINTEXT",
                 (None, Some(_)) => "SSL",

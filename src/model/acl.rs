@@ -1,6 +1,6 @@
 //! Who the gate is to a broker, and what that principal may do.
 
-use super::Address;
+use super::{Address, Location};
 
 /// An ACL operation, with Kafka's name and code.
 #[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -39,6 +39,7 @@ impl AuthorizedOperations {
 pub struct Caller {
     pub principal: Principal,
     pub bootstrap: Vec<Address>,
+    pub sources: ConnectionSources,
     pub security_protocol: &'static str,
     pub sasl_mechanism: Option<&'static str>,
     /// Whether it uses TLS or a login. Kafka's tools then need a properties file too.
@@ -72,4 +73,14 @@ impl Principal {
             Self::Unknown | Self::Iam => None,
         }
     }
+}
+
+/// Where each part of the connection was set. `None` for one that was not.
+#[derive(Clone, Debug, Default)]
+pub struct ConnectionSources {
+    pub bootstrap: Option<Location>,
+    pub security_protocol: Option<Location>,
+    pub sasl_mechanism: Option<Location>,
+    /// Of the user name, or else of the client certificate.
+    pub principal: Option<Location>,
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{AuthorizedOperations, BrokerError, ClientError, Resource, TopicName};
+use super::{AuthorizedOperations, BrokerError, ClientError, Location, Resource, TopicName};
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
 pub enum CoordinatorType {
@@ -51,6 +51,13 @@ impl CoordinatorKey {
         let hash = self.id.encode_utf16().fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
         hash.checked_abs().unwrap_or(0) as usize % partitions
     }
+}
+
+/// A group or a transactional id that the application's settings name, and the contract does not.
+#[derive(Clone, Debug)]
+pub struct InferredId {
+    pub key: CoordinatorKey,
+    pub location: Location,
 }
 
 /// What the brokers said about one group or transactional id.

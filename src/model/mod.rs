@@ -19,14 +19,14 @@ mod security_error;
 mod topic_name;
 mod topic_state;
 
-pub use acl::{AuthorizedOperations, Caller, Operation, Principal};
+pub use acl::{AuthorizedOperations, Caller, ConnectionSources, Operation, Principal};
 pub use address::Address;
 pub use broker_error::BrokerError;
 pub use change::{Action, ActionKind, Change, ChangeResult, ConfigChange, NewTopic, TopicDefaults};
 pub use client_error::{ClientError, ErrorKind, ErrorLayer, Step};
 pub use cluster::{Broker, Cluster, InternalTopic, Observation};
 pub use configs::{Config, ConfigSource, Configs, MIN_ISR_NAME, ValueType};
-pub use coordinator::{CoordinatorKey, CoordinatorState, CoordinatorType};
+pub use coordinator::{CoordinatorKey, CoordinatorState, CoordinatorType, InferredId};
 pub use exit::Exit;
 pub use input_error::{InputError, InputErrors, Location};
 pub use mode::{Capability, MayValidate, MayWrite, Mode};

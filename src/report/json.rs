@@ -43,6 +43,18 @@ struct Connection {
     security_protocol: &'static str,
     sasl_mechanism: Option<&'static str>,
     principal: Option<String>,
+    /// Only `validate` gives it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sources: Option<Sources>,
+}
+
+/// The variable, or the file and line, that set each part of the connection.
+#[derive(Serialize)]
+struct Sources {
+    bootstrap_servers: Option<String>,
+    security_protocol: Option<String>,
+    sasl_mechanism: Option<String>,
+    principal: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -186,11 +198,19 @@ fn connection(outcome: &Outcome) -> Option<Connection> {
         return None;
     }
     let caller = &outcome.caller;
+    let shown = |location: &Option<Location>| location.as_ref().map(ToString::to_string);
+    let sources = Sources {
+        bootstrap_servers: shown(&caller.sources.bootstrap),
+        security_protocol: shown(&caller.sources.security_protocol),
+        sasl_mechanism: shown(&caller.sources.sasl_mechanism),
+        principal: shown(&caller.sources.principal),
+    };
     Some(Connection {
         bootstrap_servers: caller.bootstrap.iter().map(ToString::to_string).collect(),
         security_protocol: caller.security_protocol,
         sasl_mechanism: caller.sasl_mechanism,
         principal: caller.principal.acl_name(),
+        sources: matches!(outcome.result, CommandResult::Validate).then_some(sources),
     })
 }
 

@@ -2,6 +2,7 @@
 
 mod audit;
 mod checked;
+mod connection;
 pub mod describe;
 #[cfg(test)]
 mod every_finding;

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::hints::{Hints, cost};
 use super::summary::{Summary, count, summary};
-use super::{audit, checked};
+use super::{audit, checked, connection};
 use crate::check::{Finding, Problem};
 use crate::model::{Change, ChangeResult, Exit, Resource, RoundTrip, TopicName};
 use crate::report::{CommandResult, Outcome, Status};
@@ -57,6 +57,9 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
     let mut page =
         Page { outcome, hints: Hints::new(outcome), paint, width, text: String::new(), advised: HashSet::new() };
 
+    if matches!(outcome.result, CommandResult::Validate) {
+        page.text += &connection::lines(&outcome.caller);
+    }
     for (change, result) in outcome.changes() {
         page.change(change, result);
     }

@@ -3,14 +3,21 @@
 #![allow(clippy::needless_borrows_for_generic_args, reason = "a temporary file that is moved is deleted at once")]
 
 mod coordinators;
+mod environments;
+mod frameworks;
+mod java_logins;
 mod new_cluster;
 mod partitioners;
 mod patterns;
+mod plain_files;
 mod rolling_out;
 mod sampling;
 mod smoke;
+mod spring_application;
 mod streams;
 mod support;
+mod token_logins;
+mod topic_files;
 
 mod advice;
 mod aws;

@@ -14,6 +14,10 @@ pub enum ClusterProblem {
          has {brokers}"
     )]
     OffsetsTopic { replicas: usize, brokers: usize },
+    #[error(
+        "transactions will hang: __transaction_state needs {replicas} brokers to be created, and the cluster has {brokers}"
+    )]
+    TransactionTopic { replicas: usize, brokers: usize },
     #[error("the broker's certificate is not checked, so anyone on the path can pose as it")]
     Insecure,
     #[error(
@@ -29,6 +33,7 @@ impl Family for ClusterProblem {
             Self::WrongCluster { .. } => Class::definite(Code::WrongCluster),
             Self::TooFewBrokers { .. } => Class::retriable(Code::TooFewBrokers),
             Self::OffsetsTopic { .. } => Class::retriable(Code::OffsetsTopic),
+            Self::TransactionTopic { .. } => Class::retriable(Code::TransactionTopic),
             Self::Insecure | Self::NameUnchecked => Class::retriable(Code::Insecure),
         }
     }
@@ -39,7 +44,9 @@ impl Family for ClusterProblem {
                 Details { expected: Some(expected.clone()), actual: actual.clone(), ..Details::default() }
             }
             Self::TooFewBrokers { needed, listed } => Details::comparing(format!(">={needed}"), listed),
-            Self::OffsetsTopic { .. } | Self::Insecure | Self::NameUnchecked => Details::default(),
+            Self::OffsetsTopic { .. } | Self::TransactionTopic { .. } | Self::Insecure | Self::NameUnchecked => {
+                Details::default()
+            }
         }
     }
 }

@@ -25,6 +25,7 @@ pub enum Code {
     Reassigning,
     NoFailureMargin,
     OffsetsTopic,
+    TransactionTopic,
     MixedPartitioners,
     Insecure,
 }
@@ -55,6 +56,7 @@ impl Code {
             Self::NoFailureMargin => ("no-failure-margin", Exit::Ready),
             Self::OffsetsTopic => ("offsets-topic", Exit::Ready),
             Self::MixedPartitioners => ("mixed-partitioners", Exit::Ready),
+            Self::TransactionTopic => ("transaction-topic", Exit::Ready),
             Self::Insecure => ("insecure", Exit::Ready),
         }
     }

@@ -120,7 +120,13 @@ impl<'a> Lookup<'a> {
 
     /// Whether any source sets a property that the gate makes no use of. Its value is never an error.
     pub fn is_set(&self, property: &'static Property) -> bool {
-        self.find_one(&[property], &mut InputErrors::default()).is_some()
+        self.location_of(&[property]).is_some()
+    }
+
+    /// Where the first of `properties` that is set was set. It records no error.
+    pub fn location_of(&self, properties: &[&'static Property]) -> Option<Location> {
+        let find = |property| self.find_one(&[property], &mut InputErrors::default());
+        properties.iter().copied().find_map(find).map(|value| value.source.location)
     }
 
     /// Like `get`, and it is an error if the property is not set.

@@ -23,12 +23,14 @@ pub use table::Section;
 
 use super::scalar::{self, ChoiceError};
 use super::{Environment, addresses};
-use crate::kafka::ClientConfig;
-use crate::model::{Address, CoordinatorType, InputErrors, Location};
+use crate::kafka::{ClientConfig, Credentials};
+use crate::model::{Address, ConnectionSources, CoordinatorType, InputErrors, Location};
 use crate::text::reject_placeholder;
 use crate::transport::files::Files;
 use crate::transport::tls::{TlsConfig, Trust, Verification};
 
+/// The first that is set wins.
+const ADDRESSES: [&Property; 3] = [table::BOOTSTRAP_SERVERS, table::METADATA_BROKER_LIST, table::BROKERS];
 const MAX_CLIENT_ID_SIZE: usize = 255;
 const NO_NAME_CHECK: &str =
     "ssl.endpoint.identification.algorithm is empty or none, so the name in the broker's certificate is not checked";
@@ -90,6 +92,7 @@ impl Protocol {
 pub fn read(environment: &Environment, files: Files, need: Need) -> Result<ClientConfig, InputErrors> {
     let mut lookup = Lookup::new(environment, files);
     let mut config = client_config(&mut lookup, need);
+    config.sources = connection_sources(&lookup, &config);
     config.notes.extend(lookup.prefixed.note());
     for (kind, property) in
         [(CoordinatorType::Group, table::GROUP_ID), (CoordinatorType::Transaction, table::TRANSACTIONAL_ID)]
@@ -144,6 +147,20 @@ fn client_config(lookup: &mut Lookup<'_>, need: Need) -> ClientConfig {
     config
 }
 
+fn connection_sources(lookup: &Lookup<'_>, config: &ClientConfig) -> ConnectionSources {
+    let principal = match &config.sasl {
+        Some(Credentials::Plain(_) | Credentials::Scram(..)) => lookup.location_of(&[table::USERNAME]),
+        Some(Credentials::Bearer { .. }) => None,
+        None => config.tls.as_ref().and_then(|_| lookup.location_of(&[&tls::CERTIFICATE[..], &tls::KEY].concat())),
+    };
+    ConnectionSources {
+        bootstrap: lookup.location_of(&ADDRESSES),
+        security_protocol: lookup.location_of(&[table::SECURITY_PROTOCOL]),
+        sasl_mechanism: config.sasl.as_ref().and_then(|_| lookup.location_of(&[table::MECHANISM])),
+        principal,
+    }
+}
+
 fn client_id(text: &str) -> Result<String, ConnectionError> {
     if text.len() > MAX_CLIENT_ID_SIZE {
         return Err(ConnectionError::LongClientId);
@@ -160,8 +177,7 @@ fn reject_unused(lookup: &mut Lookup<'_>, properties: &[&'static Property], erro
 
 /// The bootstrap addresses. `protocol` is `None` if it is invalid.
 fn bootstrap(lookup: &mut Lookup<'_>, protocol: Option<Protocol>, need: Need) -> Vec<Address> {
-    let properties = [table::BOOTSTRAP_SERVERS, table::METADATA_BROKER_LIST, table::BROKERS];
-    let Some(value) = properties.into_iter().find_map(|property| lookup.get(property)) else {
+    let Some(value) = ADDRESSES.into_iter().find_map(|property| lookup.get(property)) else {
         if need == Need::Address {
             match lookup.prefixed.missing_address() {
                 Some(error) => lookup.errors.add(&Location::new(PROPERTIES_FILE), error),

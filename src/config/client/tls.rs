@@ -14,8 +14,8 @@ use crate::transport::tls::{Certificate, Identity, IdentityError, Verification};
 
 const TRUST: [&Property; 4] =
     [table::CA_LOCATION, table::CA_PEM, table::TRUSTSTORE_LOCATION, table::TRUSTSTORE_CERTIFICATES];
-const KEY: [&Property; 4] = [table::KEY_LOCATION, table::KEY_PEM, table::KEYSTORE_KEY, table::KEYSTORE_LOCATION];
-const CERTIFICATE: [&Property; 4] =
+pub const KEY: [&Property; 4] = [table::KEY_LOCATION, table::KEY_PEM, table::KEYSTORE_KEY, table::KEYSTORE_LOCATION];
+pub const CERTIFICATE: [&Property; 4] =
     [table::CERTIFICATE_LOCATION, table::CERTIFICATE_PEM, table::KEYSTORE_CHAIN, table::KEYSTORE_LOCATION];
 
 /// What is wrong with the file or the PEM text that a property gives.

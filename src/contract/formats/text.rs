@@ -10,9 +10,12 @@ use crate::contract::key::{Key, POLICIES};
 use crate::contract::number::{self, Units};
 use crate::contract::pattern::{PatternError, TopicPattern};
 use crate::contract::quoting::{Ambiguity, OPERATOR_CHARACTERS, QUOTES, VALUE_OPENERS, ends_value};
+use crate::contract::selection::Selector;
 use crate::contract::value::ValueError;
 use crate::model::{Location, TopicName, TopicNameError};
 use crate::text::{Redacted, cited, nearest, placeholder_length};
+
+const MAX_SELECTORS: usize = 1000;
 
 #[derive(Debug, thiserror::Error)]
 enum SyntaxError {
@@ -48,6 +51,10 @@ enum SyntaxError {
     Url(Redacted),
     #[error("`{0}` is not a requirement; defaults look like `replicas=3 min.isr=2`")]
     TopicInDefaults(TopicName),
+    #[error("takes only names and /patterns/; requirements go in PREFLIGHT_OVERRIDES")]
+    RequirementInSelection,
+    #[error("is past the limit of {MAX_SELECTORS} names and patterns")]
+    TooManySelectors,
 }
 
 impl ContractBuilder<'_> {
@@ -73,6 +80,35 @@ impl ContractBuilder<'_> {
 
     /// Adds requirements for every topic that does not state the same key itself.
     pub fn add_defaults(&mut self, text: &str, source: &Location) {
+        self.add_for_all(Target::Defaults, text, source);
+    }
+
+    /// Adds requirements for every topic, in place of what it states.
+    pub fn add_overrides(&mut self, text: &str, source: &Location) {
+        self.add_for_all(Target::Overrides, text, source);
+    }
+
+    /// Of the topics that are added after this, keeps only those that the names and patterns in `text` select.
+    pub fn add_selection(&mut self, text: &str, source: &Location) {
+        let mut selectors = Vec::new();
+        for (location, statement) in statements(text, source, Medium::Variable) {
+            let selector = match statement {
+                Statement::EndOfTopic => continue,
+                Statement::Topic(name) => name.map(Selector::Name),
+                Statement::Pattern(pattern) => pattern.map(Selector::Pattern),
+                Statement::Requirement { .. } => Err(SyntaxError::RequirementInSelection),
+                Statement::Error(error) => Err(error),
+            };
+            selectors.extend(self.errors.take(&location, selector));
+            if selectors.len() > MAX_SELECTORS {
+                self.errors.add(source, SyntaxError::TooManySelectors);
+                return;
+            }
+        }
+        self.select(selectors, source.clone());
+    }
+
+    fn add_for_all(&mut self, target: Target, text: &str, source: &Location) {
         for (location, statement) in statements(text, source, Medium::Variable) {
             match statement {
                 Statement::EndOfTopic => {}
@@ -80,7 +116,7 @@ impl ContractBuilder<'_> {
                 Statement::Topic(Err(error)) | Statement::Error(error) => self.errors.add(&location, error),
                 Statement::Topic(Ok(name)) => self.errors.add(&location, SyntaxError::TopicInDefaults(name)),
                 Statement::Requirement { key, operator, value } => {
-                    self.add_requirement(Target::Defaults, Key::parse(key), operator, value, &location);
+                    self.add_requirement(target, Key::parse(key), operator, value, &location);
                 }
             }
         }

@@ -23,6 +23,9 @@ pub fn hint(problem: &ClusterProblem, outcome: &Outcome) -> Hint {
         ClusterProblem::OffsetsTopic { brokers, .. } => Hint::new(format!(
             "start more brokers; if there will be no more, set offsets.topic.replication.factor={brokers} on them"
         )),
+        ClusterProblem::TransactionTopic { brokers, .. } => Hint::new(format!(
+            "start more brokers; if there will be no more, set transaction.state.log.replication.factor={brokers} on them"
+        )),
         ClusterProblem::Insecure => {
             Hint::new("drop enable.ssl.certificate.verification=false, and set KAFKA_SSL_CA_LOCATION")
         }

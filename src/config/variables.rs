@@ -36,7 +36,7 @@ macro_rules! declare {
 
 declare! {
     topics: "PREFLIGHT_TOPICS" = "", "The contract: the required topics";
-    topics_file: "PREFLIGHT_TOPICS_FILE" = "", "Files or folders, comma-separated: contract text or Strimzi `KafkaTopic` YAML. Adds to `PREFLIGHT_TOPICS`";
+    topics_file: "PREFLIGHT_TOPICS_FILE" = "", "Files or folders, comma-separated: contract text, or the topic files of Strimzi and other tools. Adds to `PREFLIGHT_TOPICS`";
     defaults: "PREFLIGHT_DEFAULTS" = "", "Requirements for every topic that does not state that key";
     overrides: "PREFLIGHT_OVERRIDES" = "", "Requirements for every topic, in place of what it states";
     topic_prefix: "PREFLIGHT_TOPIC_PREFIX" = "", "Put before every topic name and pattern of the contract";

@@ -19,8 +19,8 @@ use crate::text::listed;
 pub const MAX_TOPICS: usize = 20_000;
 const MAX_KEYS: usize = 256;
 /// Limits on the defaults times the topics, since each topic gets its own copy.
-const MAX_DEFAULT_VALUES: usize = 320_000;
-const MAX_DEFAULT_BYTES: usize = 16 << 20;
+pub(super) const MAX_DEFAULT_VALUES: usize = 320_000;
+pub(super) const MAX_DEFAULT_BYTES: usize = 16 << 20;
 
 #[derive(Debug, thiserror::Error)]
 #[error("on {0} topics, the defaults are past the limit of 320,000 values or 16 MiB in all")]
@@ -263,6 +263,7 @@ impl<'m> ContractBuilder<'m> {
         if self.is_abandoned() {
             return Contract::default();
         }
+        self.resolve_config_maps();
         let mut notes = Vec::from_iter(self.merge_unmanaged());
         self.reject_pending();
         // After an error, the topic that a selector means may be the one that could not be read.

@@ -112,9 +112,16 @@ mod tests {
         const TEXT: &str = "a|b.c| |\n|\r|,|;|:|=|>=|<=|#|'|\"|[|]|${|{{|}|1|-1|9e99|.|d|KiB|rf|retention.ms|x.y|compact|/|\\|(|*|group";
         const YAML: &str = "kind: KafkaTopic\napiVersion: kafka.strimzi.io/v1\nmetadata: {name: a}\n|spec:\n|  |config: |\
                             partitions: |x.y: |kind: List\n|items:|- |---\n|\n|{|}|[|]|,|&a |*a |<<: |!!str |010|1|'|~";
+        const RESOURCES: &str = "---\nkind: Topic\napiVersion: topic.kafka.crossplane.io/v1\nmetadata: {name: a}\nspec:\n|\
+            ---\nkind: KafkaTopic\napiVersion: aiven.io/v1\nmetadata: {name: a}\nspec:\n|\
+            ---\nkind: KafkaTopicList\napiVersion: kafka.jikkou.io/v1\nitems:\n- metadata: {name: a}\n  spec:\n|\
+            ---\nkind: ConfigMap\napiVersion: core.jikkou.io/v1\nmetadata: {name: m}\ndata:\n|\
+            \x20   configMapRefs: [m]\n|    partitions: -1\n|    forProvider:\n|    config:\n|    configs:\n|\
+            \x20     x_y: 1\n|      x.y: [a, b]\n|- metadata: {annotations: {jikkou.io/delete: true}}\n|{% a %}\n";
         for (parser, pieces) in [
             (contract as fn(&[u8]), TEXT),
             (contract, YAML),
+            (contract, RESOURCES),
             (properties, "a|=|:| |\t|\\|\\u|d83d|00e9|\n|\r|#|é"),
             (jaas, "M required |a|=|\"|'|\\|;| |//|/*|*/|\n|7|é"),
             (addresses, "a|:|1|[|]|::1|://|SSL|/|,| |'|${|é"),

@@ -123,7 +123,7 @@ fn what_could_drop_a_requirement_is_refused_with_its_line() {
         (format!("{{{{- if .Values.on }}}}\n{HEAD}"), 1, "unrendered template"),
         (format!("{HEAD}spec:\n\tpartitions: 3"), 6, "not valid YAML"),
         (format!("{HEAD}{HEAD}"), 5, "stands twice"),
-        (HEAD.replace("kafka.strimzi.io", "platform.confluent.io"), 1, "only that of kafka.strimzi.io"),
+        (HEAD.replace("kafka.strimzi.io", "kafka.example.org"), 1, "which is not read"),
         (HEAD.replace("KafkaTopic", "Topic"), 2, "is not read"),
         (format!("kind: Template\nobjects:\n  - {indented}"), 3, "inside another resource"),
         (format!("kind: ConfigMap\ndata:\n  a: |\n    {indented}"), 4, "inside another resource"),

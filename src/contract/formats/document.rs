@@ -1,6 +1,8 @@
 //! What the reader of a YAML format works with: the document, the sink for its topics, and the errors.
 
+use super::config_maps::{ConfigMapRef, ReferringTopic, StoredConfig};
 use super::pending::{FileName, PatchFile};
+use super::resource_types::products;
 use super::yaml::{AtLine, Field, Mapping, Node, Value, YamlError};
 use crate::contract::builder::{ContractBuilder, Target};
 use crate::contract::constraint::Operator;
@@ -46,6 +48,8 @@ pub enum DocumentError {
     Yaml(YamlError),
     #[error("is an unrendered template: run `helm template` first")]
     UnrenderedTemplate,
+    #[error("is an unrendered template: render it first, as `jikkou prepare` does")]
+    UnrenderedJinja,
     #[error("has a no-break space, which YAML does not take as a space")]
     NoBreakSpace,
     #[error(
@@ -53,21 +57,29 @@ pub enum DocumentError {
          such as `orders:6:3`"
     )]
     NoKind,
-    #[error("kind {} is not read: only Strimzi's {KAFKA_TOPIC} is", cited(.0))]
+    #[error("kind {} is not read with this apiVersion; give a topic resource of one of {}", cited(.0), products())]
     UnknownKind(String),
     #[error("a {KAFKA_TOPIC} has no apiVersion")]
     NoApiVersion,
-    #[error("this {KAFKA_TOPIC} is of {}; only that of kafka.strimzi.io is read", cited(.0))]
+    #[error("this {KAFKA_TOPIC} is of {}, which is not read; give that of one of {}", cited(.0), products())]
     UnknownApiVersion(String),
-    #[error("a {KAFKA_TOPIC} stands inside another resource, where it is not read; give it as a document of its own")]
+    #[error("a topic resource stands inside another resource, where it is not read; give it as a document of its own")]
     HiddenTopic,
     #[error(
-        "`{0}` can change a {KAFKA_TOPIC}, so build it first: \
+        "`{0}` can change a topic resource, so build it first: \
          `kustomize build FOLDER | PREFLIGHT_TOPICS_FILE=/dev/stdin topic-preflight`"
     )]
     Unbuilt(&'static str),
-    #[error("a {kind} has no metadata.name or {name_field}")]
+    #[error("a {kind} has no metadata.name or spec.{name_field}")]
     NoName { kind: &'static str, name_field: &'static str },
+    #[error("a {0} has no metadata.name")]
+    NoMetadataName(&'static str),
+    #[error("an item of Jikkou's KafkaTopicList is not its {KAFKA_TOPIC}; give it as a document of its own")]
+    ForeignItem,
+    #[error("{} needs a list, with `- ` before each item", cited(.0))]
+    NeedsItems(String),
+    #[error("`{0}` must be true or false")]
+    NotTrueOrFalse(&'static str),
     #[error("{parent} has no field {}{}; check its indentation", cited(.key), did_you_mean(*.suggestion))]
     UnknownField { parent: &'static str, key: String, suggestion: Option<&'static str> },
     #[error("{} is inside {parent}; check its indentation", cited(.key))]
@@ -128,6 +140,35 @@ impl<'s, 'm> Sink<'s, 'm> {
         self.builder.add_copies(node.text().unwrap_or_default(), &location).map_err(|error| error.at(node.line))
     }
 
+    /// Notes that the file speaks of topics, though it may require none.
+    pub fn count_mention(&mut self) {
+        self.builder.mentions += 1;
+    }
+
+    /// Keeps the data of one of Jikkou's ConfigMaps for the topics that refer to it.
+    pub fn add_config_map(&mut self, name: &Field<'_, '_>, data: &Mapping<'_, '_>) -> ReadResult {
+        self.count_mention();
+        let data = StoredConfig::all_of(data, self.source);
+        self.builder.pending.config_maps.add(name.scalar()?, data, self.source.at_line(name.line));
+        Ok(())
+    }
+
+    /// Requires the configs of the ConfigMaps in `names`, and those of `own_configs` that they do not replace.
+    pub fn add_config_map_refs(
+        &mut self,
+        topic: Target,
+        names: &[Field<'_, '_>],
+        own_configs: &Mapping<'_, '_>,
+    ) -> ReadResult {
+        let mut refs = Vec::new();
+        for name in names {
+            refs.push(ConfigMapRef { name: name.scalar()?.to_owned(), location: self.source.at_line(name.line) });
+        }
+        let own_configs = StoredConfig::all_of(own_configs, self.source);
+        self.builder.pending.config_maps.add_topic(ReferringTopic { target: topic, own_configs, refs });
+        Ok(())
+    }
+
     /// Requires the patch at `path`, which is relative to this file, to be read and to hold no topic.
     pub fn add_patch_file(&mut self, path: &str, field: &'static str, line: usize) {
         let (folder, _) = self.source.source().rsplit_once('/').unwrap_or_default();
@@ -141,9 +182,7 @@ impl<'s, 'm> Sink<'s, 'm> {
             return;
         }
         let location = self.source.at_line(field.line);
-        let may_be_empty = key.as_ref().is_ok_and(|key| key.kind().may_be_empty());
-        let value = if may_be_empty && is_empty_list(field) { Ok(String::new()) } else { requirement_value(field) };
-        match value {
+        match field_value(key.as_ref().ok(), field) {
             Ok(value) => self.builder.add_requirement(topic, key, Operator::Equal, &value, &location),
             Err(error) => self.reject(error),
         }
@@ -173,6 +212,9 @@ fn underlying_error(text: &str, error_line: usize) -> Option<AtLine<DocumentErro
     let numbered_lines = (1..).zip(text.lines());
     for (number, line) in numbered_lines.skip(error_line.saturating_sub(2)).take(3) {
         let code = line.split('#').next().unwrap_or_default();
+        if code.contains("{%") {
+            return Some(DocumentError::UnrenderedJinja.at(number));
+        }
         if code.contains("{{") {
             return Some(DocumentError::UnrenderedTemplate.at(number));
         }
@@ -181,6 +223,12 @@ fn underlying_error(text: &str, error_line: usize) -> Option<AtLine<DocumentErro
         }
     }
     None
+}
+
+/// The value that `field` gives to `key`, as contract text has it.
+pub fn field_value(key: Option<&Key>, field: &Field<'_, '_>) -> ReadResult<String> {
+    let may_be_empty = key.is_some_and(|key| key.kind().may_be_empty());
+    if may_be_empty && is_empty_list(field) { Ok(String::new()) } else { requirement_value(field) }
 }
 
 /// Whether a field's value is `[]` or `""`.

@@ -1,6 +1,7 @@
 //! Kustomizations. None is applied, so one that could change a topic resource is rejected.
 
-use super::document::{Document, DocumentError, KAFKA_TOPIC, ReadResult, Sink};
+use super::document::{Document, DocumentError, ReadResult, Sink};
+use super::resource_types::{is_topic_kind, mentions_topic_resource};
 use super::yaml::{Node, Value};
 
 /// The fields that can change a resource of any kind.
@@ -47,7 +48,7 @@ fn check_patch(patch: &Node<'_>, field: &'static str, sink: &mut Sink<'_, '_>) -
     let is_inline = text.contains(':');
     if !is_inline {
         sink.add_patch_file(text, field, patch.line);
-    } else if text.contains(KAFKA_TOPIC) {
+    } else if mentions_topic_resource(text) {
         return unbuilt;
     }
     Ok(())
@@ -56,7 +57,7 @@ fn check_patch(patch: &Node<'_>, field: &'static str, sink: &mut Sink<'_, '_>) -
 /// Whether a selector names one kind, and that is not a topic's. A kind can also be a pattern.
 fn selects_other_kind(selector: &Node<'_>) -> bool {
     let kind = child(selector, "kind").and_then(Node::text).unwrap_or_default();
-    !kind.is_empty() && kind != KAFKA_TOPIC && kind.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    !kind.is_empty() && !is_topic_kind(kind) && kind.bytes().all(|byte| byte.is_ascii_alphanumeric())
 }
 
 fn child<'n, 'a>(node: &'n Node<'a>, key: &str) -> Option<&'n Node<'a>> {

@@ -1,11 +1,15 @@
 //! The formats that a contract can be written in, and how one is told from another.
 //!
 //! To add a format that is YAML or JSON, write a `Reader` in a file of its own and list it in `READERS`.
+//! A Kubernetes resource needs only a row in `resource_types`.
 
+mod config_maps;
 mod document;
+mod jikkou;
 mod kustomize;
 pub(super) mod pending;
-mod strimzi;
+mod resource_types;
+mod resources;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -16,10 +20,10 @@ use std::collections::BTreeSet;
 
 use super::ContractBuilder;
 use crate::model::Location;
-use document::{KAFKA_TOPIC, Reader};
+use document::Reader;
 
 /// The readers of YAML documents. The first that accepts a document reads it.
-const READERS: &[Reader] = &[strimzi::READER];
+const READERS: &[Reader] = &[jikkou::TOPIC_READER, jikkou::LIST_READER, jikkou::CONFIG_MAP_READER, resources::READER];
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// DOS ends a file with it.
@@ -52,7 +56,7 @@ impl ContractBuilder<'_> {
     }
 
     fn add_variable(&mut self, content: &str, source: &Location) {
-        if is_yaml(content) && content.contains(KAFKA_TOPIC) {
+        if is_yaml(content) && resource_types::mentions_topic_resource(content) {
             self.errors.add(source, FormatError::ManifestInVariable);
         } else {
             self.add_text(content, source, Medium::Variable);

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::mem;
 
+use super::config_maps::ConfigMaps;
 use super::document::DocumentError;
 use super::{READERS, walker};
 use crate::contract::{ContractBuilder, MAX_TOPICS, Requirement, Topic};
@@ -19,6 +20,7 @@ pub struct Pending {
     /// Whether this builder reads such a text, in which no further copy may stand.
     is_in_copy: bool,
     texts_with_aliases: usize,
+    pub(super) config_maps: ConfigMaps,
     pub(super) patch_files: Vec<PatchFile>,
     pub(super) files_without_topics: HashSet<FileName>,
 }

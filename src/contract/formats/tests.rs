@@ -63,7 +63,7 @@ fn each_document_goes_to_the_reader_that_accepts_it() {
     let content = format!("{}---\nkind: Service\n---\nkind: List\nitems:\n- name: b\n", manifest("a"));
     let mut errors = InputErrors::default();
     let mut builder = ContractBuilder::new(&mut errors);
-    walker::walk(&content, &Location::new("text"), &[strimzi::READER, without_kind], &mut builder);
+    walker::walk(&content, &Location::new("text"), &[resources::READER, without_kind], &mut builder);
     assert_eq!(lines(&builder.finish()), "a partitions=2; b");
     assert!(errors.is_empty(), "{errors}");
 }

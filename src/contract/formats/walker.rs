@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 
 use super::document::{Document, DocumentError, KAFKA_TOPIC, ReadResult, Reader, Sink};
 use super::kustomize;
+use super::resource_types::{is_topic_resource, kinds_mentioned};
 use super::yaml::{self, Field, Node, Value};
 use crate::contract::ContractBuilder;
 use crate::model::Location;
@@ -130,7 +131,7 @@ fn has_partitions(document: &Document<'_, '_>) -> bool {
 }
 
 /// Rejects a topic inside another resource: in a template's objects, a ConfigMap's text or a patch.
-fn reject_hidden_topics(node: &Node<'_>) -> ReadResult {
+pub fn reject_hidden_topics(node: &Node<'_>) -> ReadResult {
     let is_topic = match &node.value {
         Value::Map(children) => is_topic_mapping(children),
         _ => node.text().is_some_and(holds_topic_manifest),
@@ -141,20 +142,25 @@ fn reject_hidden_topics(node: &Node<'_>) -> ReadResult {
     node.children().iter().try_for_each(reject_hidden_topics)
 }
 
-/// Whether a mapping is a topic resource. One with neither `metadata` nor `spec` only refers to a topic.
+/// Whether a mapping is a topic resource. One with no `metadata`, `spec` or `items` only refers to a topic.
 fn is_topic_mapping(children: &[Node<'_>]) -> bool {
     let (pairs, _) = children.as_chunks();
-    let has_kind = pairs.iter().any(|[key, value]| key.text() == Some("kind") && value.text() == Some(KAFKA_TOPIC));
-    let has_body = pairs.iter().any(|[key, _]| matches!(key.text(), Some("metadata" | "spec")));
+    let texts_of =
+        |name| pairs.iter().filter(move |[key, _]| key.text() == Some(name)).filter_map(|[_, value]| value.text());
+    let api_version = texts_of("apiVersion").next().unwrap_or_default();
+    let (group, _) = api_version.split_once('/').unwrap_or_default();
+    let has_kind = texts_of("kind").any(|kind| is_topic_resource(group, kind));
+    let has_body = pairs.iter().any(|[key, _]| matches!(key.text(), Some("metadata" | "spec" | "items")));
     has_kind && has_body
 }
 
-/// Whether a scalar has the key `metadata` and `kind: KafkaTopic` in it, as YAML or JSON.
+/// Whether a scalar has the key `metadata` and the `kind` of a topic resource in it, as YAML or JSON.
 fn holds_topic_manifest(text: &str) -> bool {
     let is_punctuation = |c: char| c.is_whitespace() || matches!(c, '"' | '\'' | ':');
     let follows_kind = |start: usize| text[..start].trim_end_matches(is_punctuation).ends_with("kind");
     let is_key = |after: &str| after.trim_start_matches(['"', '\'', '\\', ' ', '\t']).starts_with(':');
     let has_metadata = text.split("metadata").skip(1).any(is_key);
     let has_topic_name = text.split("topicName").skip(1).any(is_key) && text.contains("apiVersion");
-    (has_metadata || has_topic_name) && text.match_indices(KAFKA_TOPIC).any(|(start, _)| follows_kind(start))
+    let is_stated = |kind| text.match_indices(kind).any(|(start, _)| follows_kind(start));
+    (has_metadata || has_topic_name) && kinds_mentioned(text).any(is_stated)
 }

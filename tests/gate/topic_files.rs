@@ -128,6 +128,8 @@ fn what_is_not_understood_is_refused_with_its_line() {
         (refers.clone() + &config_map("m", "partitions: 1"), 10, "not a topic config"),
         (refers + &config_map("m", "") + "x.y: 1", 11, "a ConfigMap has no field"),
         (jikkou("configMapRefs: [m, n]") + &config_map("m", "x.y: 1") + &config_map("n", "x.y: 2"), 15, "both"),
+        (jikkou("configs: {x.y: '{% if big %}1{% endif %}'}"), 5, "unrendered"),
+        (JIKKOU_LIST.replace("List", "list") + "items: [{metadata: {name: a}}]", 2, "is not read"),
         (jikkou("configMapRefs: m"), 5, "needs a list"),
         (jikkou("").replace("name: a", "name: a, annotations: {jikkou.io/delete: maybe}"), 3, "true or false"),
         (format!("{JIKKOU_LIST}spec: {{topics: []}}"), 3, "has no field `spec`"),

@@ -228,7 +228,14 @@ fn underlying_error(text: &str, error_line: usize) -> Option<AtLine<DocumentErro
 /// The value that `field` gives to `key`, as contract text has it.
 pub fn field_value(key: Option<&Key>, field: &Field<'_, '_>) -> ReadResult<String> {
     let may_be_empty = key.is_some_and(|key| key.kind().may_be_empty());
-    if may_be_empty && is_empty_list(field) { Ok(String::new()) } else { requirement_value(field) }
+    if may_be_empty && is_empty_list(field) {
+        return Ok(String::new());
+    }
+    let value = requirement_value(field)?;
+    if value.contains("{%") && value.contains("%}") {
+        return Err(DocumentError::UnrenderedJinja.at(field.line));
+    }
+    Ok(value)
 }
 
 /// Whether a field's value is `[]` or `""`.

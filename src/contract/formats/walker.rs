@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 
 use super::document::{Document, DocumentError, KAFKA_TOPIC, ReadResult, Reader, Sink};
 use super::kustomize;
-use super::resource_types::{is_topic_resource, kinds_mentioned};
+use super::resource_types::{JIKKOU_GROUP, is_topic_resource, kinds_mentioned};
 use super::yaml::{self, Field, Node, Value};
 use crate::contract::ContractBuilder;
 use crate::model::Location;
@@ -115,7 +115,7 @@ fn reject_unless_other_resource(document: &Document<'_, '_>) -> ReadResult {
         let api_version = document.root.get("apiVersion").ok_or(DocumentError::NoApiVersion.at(document.line))?;
         return Err(DocumentError::UnknownApiVersion(api_version.scalar()?.to_owned()).at(api_version.line));
     }
-    if is_named_like_topic(kind) || has_partitions(document) {
+    if is_named_like_topic(kind) || has_partitions(document) || has_jikkou_items(document) {
         return Err(DocumentError::UnknownKind(kind.to_owned()).at(kind_field.line));
     }
     Ok(())
@@ -128,6 +128,11 @@ fn is_named_like_topic(kind: &str) -> bool {
 
 fn has_partitions(document: &Document<'_, '_>) -> bool {
     document.root.mapping("spec").is_ok_and(|spec| spec.get("partitions").is_some())
+}
+
+/// Whether it may be Jikkou's list under a mistyped `kind`. Its items have no `kind` to be known by.
+fn has_jikkou_items(document: &Document<'_, '_>) -> bool {
+    document.api_group() == Some(JIKKOU_GROUP) && document.root.get("items").is_some()
 }
 
 /// Rejects a topic inside another resource: in a template's objects, a ConfigMap's text or a patch.

@@ -40,7 +40,7 @@ pub fn open(
             keys.push(PrivateKeyDer::Pkcs8(key.into()));
         }
     }
-    Ok(Store { certificates: entries.certificates, keys })
+    Ok(Store { certificates: entries.certificates, keys, is_java_store: true })
 }
 
 /// Reads every entry. `None` if the store is damaged.

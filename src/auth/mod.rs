@@ -4,6 +4,7 @@ mod aws;
 mod jks;
 mod msk;
 mod oidc;
+mod pbe;
 mod pem;
 mod secret;
 mod store;

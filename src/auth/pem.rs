@@ -7,17 +7,16 @@ use rustls::pki_types::PrivateKeyDer;
 use x509_parser::prelude::{FromDer, X509Certificate};
 
 use super::Secret;
+use super::pbe::TripleDesKey;
 use super::store::{Contents, Store, StoreError};
 use crate::transport::tls::Certificate;
 
 const BEGIN: &str = "-----BEGIN ";
-const BEGIN_IN_BASE64: &str = "LS0tLS1CRUdJTi";
 const CERTIFICATE_LABELS: [&str; 3] = ["CERTIFICATE", "X509 CERTIFICATE", "TRUSTED CERTIFICATE"];
 
 pub fn open(text: &str, password: Option<&Secret>, contents: Contents) -> Result<Store, StoreError> {
     if !text.contains(BEGIN) {
-        let is_encoded = text.trim_start().starts_with(BEGIN_IN_BASE64);
-        return Err(if is_encoded { StoreError::EncodedPem } else { StoreError::UnknownText });
+        return Err(StoreError::UnknownText);
     }
     let mut store = Store::default();
     for block in text.split(BEGIN).skip(1) {
@@ -52,16 +51,21 @@ fn private_key(label: &str, body: &str, password: Option<&Secret>) -> Result<Pri
     }
 }
 
-fn decode_body(body: &str) -> Result<Vec<u8>, StoreError> {
+/// Decodes base64, whatever its line ends are.
+pub fn decode_body(body: &str) -> Result<Vec<u8>, StoreError> {
     let mut digits = body.replace("\\n", "").replace("\\r", "");
     digits.retain(|c| !c.is_whitespace() && c != '\\');
     BASE64_STANDARD.decode(digits).map_err(|_| StoreError::NotBase64)
 }
 
 fn decrypt(der: &[u8], password: Option<&Secret>) -> Result<PrivateKeyDer<'static>, StoreError> {
-    let info = EncryptedPrivateKeyInfoRef::try_from(der).map_err(|_| StoreError::NotPbes2)?;
+    if let Some(key) = TripleDesKey::parse(der) {
+        let plain = password.and_then(|password| key.decrypt(password)).ok_or(StoreError::WrongPassword)?;
+        return Ok(PrivateKeyDer::Pkcs8(plain.into()));
+    }
+    let info = EncryptedPrivateKeyInfoRef::try_from(der).map_err(|_| StoreError::UnsupportedEncryption)?;
     if info.encryption_algorithm.pbes2().is_none() {
-        return Err(StoreError::NotPbes2);
+        return Err(StoreError::UnsupportedEncryption);
     }
     let password = password.ok_or(StoreError::WrongPassword)?;
     let plain = info.decrypt(password.expose()).map_err(|_| StoreError::WrongPassword)?;

@@ -9,13 +9,16 @@ use super::{Secret, jks, pem};
 use crate::text::decode;
 use crate::transport::tls::Certificate;
 
-const CONVERT_KEY: &str = "convert it with openssl pkcs8 -topk8 -v2 aes-256-cbc -in OLD.key -out NEW.key";
+const CONVERT_KEY: &str =
+    "give the gate its own copy, made with openssl pkcs8 -topk8 -v2 aes-256-cbc -in OLD.key -out NEW.key";
 
 /// The certificates and private keys in one file or text.
 #[derive(Default)]
 pub struct Store {
     pub certificates: Vec<Certificate>,
     pub keys: Vec<PrivateKeyDer<'static>>,
+    /// Whether it is JKS or PKCS#12.
+    pub is_java_store: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,14 +45,15 @@ pub enum StoreError {
     UnknownText,
     #[error("is damaged, or is binary but not PKCS#12, JKS, a certificate or a plain key")]
     UnknownBinary,
-    #[error("is a JCEKS store; convert it with keytool -importkeystore -deststoretype PKCS12")]
+    #[error("is a JCEKS store; give the gate its own copy, made with keytool -importkeystore -deststoretype PKCS12")]
     Jceks,
     #[error("is a JKS store that is damaged or cut short")]
     DamagedJks,
-    #[error("is PKCS#12 with an unsupported cipher; convert it with openssl pkcs12 -legacy -in FILE -out client.pem")]
+    #[error(
+        "is PKCS#12 with an unsupported cipher; give the gate its own copy, made with \
+         openssl pkcs12 -legacy -in FILE -out client.pem"
+    )]
     UnsupportedCipher,
-    #[error("is PEM that is still in base64, as a Kubernetes Secret shows it; decode it first")]
-    EncodedPem,
     #[error("has a PEM block that is cut short")]
     TruncatedPem,
     #[error("has a PEM block that is not base64")]
@@ -58,15 +62,20 @@ pub enum StoreError {
     DamagedCertificate,
     #[error("is a key in OpenSSL's legacy encryption; {CONVERT_KEY}")]
     LegacyEncryption,
-    #[error("is an encrypted PKCS#8 key that is not in PBES2; {CONVERT_KEY}")]
-    NotPbes2,
+    #[error("is an encrypted PKCS#8 key that is in neither PBES2 nor PBE-SHA1-3DES; {CONVERT_KEY}")]
+    UnsupportedEncryption,
     #[error("holds a DSA, OpenSSH or other key that TLS cannot use here")]
     UnsupportedKey,
 }
 
 impl Store {
-    /// Opens JKS, PKCS#12, DER or PEM.
+    /// Opens JKS, PKCS#12, DER or PEM, each of which may be in base64.
     pub fn open(bytes: &[u8], passwords: Passwords<'_>, contents: Contents) -> Result<Self, StoreError> {
+        let decoded = pem::decode_body(&decode(bytes)).ok();
+        Self::open_decoded(decoded.as_deref().unwrap_or(bytes), passwords, contents)
+    }
+
+    fn open_decoded(bytes: &[u8], passwords: Passwords<'_>, contents: Contents) -> Result<Self, StoreError> {
         let key_password = passwords.key.or(passwords.store);
         match bytes {
             [0xfe, 0xed, 0xfe, 0xed, ..] => jks::open(bytes, passwords.store, key_password, contents),
@@ -79,12 +88,12 @@ impl Store {
 
 fn from_der(bytes: &[u8], passwords: Passwords<'_>) -> Result<Store, StoreError> {
     if X509Certificate::from_der(bytes).is_ok() {
-        return Ok(Store { certificates: vec![bytes.to_vec().into()], keys: Vec::new() });
+        return Ok(Store { certificates: vec![bytes.to_vec().into()], ..Store::default() });
     }
     // PKCS#12 and a plain key both begin with a version, which is 3 in PKCS#12 alone.
     let is_pkcs12 = bytes.windows(3).take(7).any(|field| field == [0x02, 0x01, 0x03]);
     if !is_pkcs12 && let Ok(key) = PrivateKeyDer::try_from(bytes) {
-        return Ok(Store { certificates: Vec::new(), keys: vec![key.clone_key()] });
+        return Ok(Store { keys: vec![key.clone_key()], ..Store::default() });
     }
     let password = passwords.store.or(passwords.key).map_or("", Secret::expose);
     let archive = Pkcs12Archive::from_pkcs12(bytes, password).map_err(|error| match error {
@@ -97,5 +106,6 @@ fn from_der(bytes: &[u8], passwords: Passwords<'_>) -> Result<Store, StoreError>
     Ok(Store {
         certificates: archive.certs.iter().map(|bag| bag.cert.as_der().to_vec().into()).collect(),
         keys: archive.keys.iter().map(|bag| PrivatePkcs8KeyDer::from(bag.key.as_der().to_vec()).into()).collect(),
+        is_java_store: true,
     })
 }

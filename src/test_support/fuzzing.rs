@@ -55,12 +55,17 @@ pub fn batches(bytes: &[u8]) {
 pub fn properties(bytes: &[u8]) {
     if let Ok(text) = client::properties::decode(Path::new("client.properties"), bytes) {
         client::properties::parse(&text).for_each(drop);
+        client::properties::parse_exact(&text).for_each(drop);
+        client::providers::references(&text).for_each(drop);
         client::properties::first_yaml_line(&text);
     }
 }
 
 pub fn jaas(bytes: &[u8]) {
-    let _ = client::jaas::parse(&String::from_utf8_lossy(bytes));
+    let text = String::from_utf8_lossy(bytes);
+    let _ = client::jaas::parse(&text);
+    let _ = client::jaas::parse_file(&text);
+    client::jaas_file::path_in_jvm_options(&text);
 }
 
 pub fn addresses(bytes: &[u8]) {

@@ -70,8 +70,8 @@ fn a_key_or_store_that_cannot_be_used_is_named_before_any_connection() {
     let base = gate(&server.address, "a").env("KAFKA_SECURITY_PROTOCOL", "SSL");
     let with_certificate = base.clone().env("KAFKA_SSL_CERTIFICATE_LOCATION", made("chain.crt"));
     for (key, cause) in [
-        ("legacy.key", "legacy encryption; convert it with openssl pkcs8"),
-        ("pbes1.key", "not in PBES2"),
+        ("legacy.key", "legacy encryption; give the gate its own copy, made with openssl pkcs8"),
+        ("pbes1.key", "password is wrong"),
         ("encrypted.key", "password is wrong"),
         ("curved.key", "does not match the certificate"),
         ("ca.crt", "holds no private key"),

@@ -1,9 +1,12 @@
-//! A JAAS line: `Module required key="value" ...;`. An error never cites it, since it holds a password.
+//! A JAAS line, `Module required key="value" ...;`, or a file with such lines in sections.
+//!
+//! An error never cites the text, since it holds a password.
 
 use std::str::Chars;
 
 const QUOTES: [char; 2] = ['"', '\''];
 const CONTROL_FLAGS: [&str; 4] = ["required", "requisite", "sufficient", "optional"];
+const CLIENT_SECTION: &str = "KafkaClient";
 const MAX_OPTIONS: usize = 100;
 
 /// A login module and its options.
@@ -28,32 +31,60 @@ pub enum JaasError {
     UnquotedValue,
     #[error("has a quote that is not closed")]
     UnclosedQuote,
+    #[error("names a JAAS file with a section that is not `Name {{ Module required ...; }};`")]
+    MalformedSection,
+    #[error("names a JAAS file with no login module in a {CLIENT_SECTION} section")]
+    NoClientSection,
+    #[error("names a JAAS file with several login modules for {CLIENT_SECTION}, so the principal is not clear")]
+    SeveralModules,
+    #[error("names a JAAS file with `${{` in a value, which Java fills in from system properties and the gate cannot")]
+    SystemProperty,
 }
 
 pub fn parse(text: &str) -> Result<Jaas, JaasError> {
     let text = text.trim();
     let unquoted = QUOTES.iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote));
     let mut scanner = Scanner { rest: unquoted.unwrap_or(text) };
-    let module = scanner.word("=;");
-    let flag = scanner.word("=;");
-    if !CONTROL_FLAGS.iter().any(|known| known.eq_ignore_ascii_case(flag)) {
-        return Err(JaasError::NoModule);
-    }
-    let mut options = Vec::new();
-    while !scanner.is_done() && !scanner.eat(';') {
-        let key = scanner.word("=;");
-        if key.is_empty() || !scanner.eat('=') {
-            return Err(JaasError::MalformedOption);
-        }
-        options.push((key.to_owned(), scanner.value()?));
-        if options.len() > MAX_OPTIONS {
-            return Err(JaasError::TooManyOptions);
-        }
-    }
+    let jaas = scanner.login_module()?;
     if !scanner.is_done() {
         return Err(JaasError::TrailingText);
     }
-    Ok(Jaas { module: module.to_owned(), options })
+    Ok(jaas)
+}
+
+/// Whether the text begins as a JAAS file does, with a name and `{`.
+pub fn has_sections(text: &str) -> bool {
+    Scanner { rest: text }.section_name().is_some()
+}
+
+/// The login module in the `KafkaClient` section of a JAAS file.
+pub fn parse_file(text: &str) -> Result<Jaas, JaasError> {
+    let mut scanner = Scanner { rest: text };
+    let mut found = None;
+    while !scanner.is_done() {
+        let name = scanner.section_name().ok_or(JaasError::MalformedSection)?;
+        while !scanner.eat('}') {
+            if scanner.is_done() {
+                return Err(JaasError::MalformedSection);
+            }
+            let module = scanner.login_module()?;
+            if name != CLIENT_SECTION {
+                continue;
+            }
+            if found.is_some() {
+                return Err(JaasError::SeveralModules);
+            }
+            found = Some(module);
+        }
+        if !scanner.eat(';') {
+            return Err(JaasError::MalformedSection);
+        }
+    }
+    let jaas = found.ok_or(JaasError::NoClientSection)?;
+    if jaas.options.iter().any(|(_, value)| value.contains("${")) {
+        return Err(JaasError::SystemProperty);
+    }
+    Ok(jaas)
 }
 
 struct Scanner<'a> {
@@ -61,6 +92,33 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
+    /// Reads a section's name and its `{`. `None` if anything else comes next.
+    fn section_name(&mut self) -> Option<&'a str> {
+        let name = self.word("{=;").trim_matches('"');
+        if self.eat('{') && !name.is_empty() { Some(name) } else { None }
+    }
+
+    /// Reads a module and its options, up to and including the `;`.
+    fn login_module(&mut self) -> Result<Jaas, JaasError> {
+        let module = self.word("=;");
+        let flag = self.word("=;");
+        if !CONTROL_FLAGS.iter().any(|known| known.eq_ignore_ascii_case(flag)) {
+            return Err(JaasError::NoModule);
+        }
+        let mut options = Vec::new();
+        while !self.is_done() && !self.eat(';') {
+            let key = self.word("=;");
+            if key.is_empty() || !self.eat('=') {
+                return Err(JaasError::MalformedOption);
+            }
+            options.push((key.to_owned(), self.value()?));
+            if options.len() > MAX_OPTIONS {
+                return Err(JaasError::TooManyOptions);
+            }
+        }
+        Ok(Jaas { module: module.to_owned(), options })
+    }
+
     fn skip_space_and_comments(&mut self) {
         loop {
             self.rest = self.rest.trim_start();

@@ -3,7 +3,7 @@
 use super::lookup::{Lookup, Parsed, Purpose};
 use super::table::{self, Property};
 use super::value::Value;
-use super::{jaas, token};
+use super::{jaas_file, token};
 use crate::config::scalar::{self, ChoiceError};
 use crate::kafka::{Credentials, Password, ScramHash};
 use crate::model::Address;
@@ -89,8 +89,8 @@ impl Mechanism {
 /// What the login presents. `None` after an error.
 pub fn credentials(lookup: &mut Lookup<'_>, bootstrap: &[Address], trusted: Vec<Certificate>) -> Option<Credentials> {
     let mechanism = mechanism(lookup)?;
-    if let Some(line) = lookup.get(table::JAAS_CONFIG) {
-        let jaas = lookup.take(&line, jaas::parse(line.exact()))?;
+    if let Some(line) = jaas_file::find(lookup) {
+        let jaas = lookup.take(&line, jaas_file::parse(&line))?;
         lookup.take(&line, mechanism.check_login_module(&jaas.module))?;
         add_jaas_options(lookup, &line, jaas.options, mechanism);
     }

@@ -1,11 +1,13 @@
 //! Finds the value of a client property in the ordered sources, and records what is wrong with it.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use super::prefixed::PrefixedKeys;
+use super::providers::Providers;
 use super::sources::{self, PROPERTIES_FILE, PropertiesFile, Source, variable_of};
-use super::table::{Name, Property};
+use super::table::{self, Name, Property};
 use super::value::{SourceText, Value};
 use crate::auth::Secret;
 use crate::config::Environment;
@@ -23,6 +25,8 @@ enum LookupError {
     Placeholder(#[from] PlaceholderError),
     #[error("is an unexpanded placeholder: fill it in first")]
     SecretPlaceholder,
+    #[error("cannot be used as its config provider resolves it; that value is not shown")]
+    InvalidResolved,
 }
 
 /// Why a property is required.
@@ -62,6 +66,7 @@ impl<T> Parsed<T> {
 struct JaasOption {
     rank: usize,
     source: SourceText,
+    is_resolved: bool,
 }
 
 /// The client properties of all sources.
@@ -70,6 +75,8 @@ pub struct Lookup<'a> {
     pub files: Files,
     pub errors: InputErrors,
     pub prefixed: PrefixedKeys,
+    /// Whether a value is set but could not be read, which explains what then seems to be missing.
+    pub has_unreadable_value: Cell<bool>,
     sources: Vec<Box<dyn Source + 'a>>,
     jaas_options: BTreeMap<String, JaasOption>,
 }
@@ -80,7 +87,8 @@ impl<'a> Lookup<'a> {
         let file = PropertiesFile::load(environment, files, &mut errors);
         let prefixed = file.prefixed.clone();
         let sources = sources::load(environment, files, file);
-        Self { environment, files, errors, prefixed, sources, jaas_options: BTreeMap::new() }
+        let has_unreadable_value = Cell::new(false);
+        Self { environment, files, errors, prefixed, has_unreadable_value, sources, jaas_options: BTreeMap::new() }
     }
 
     /// Makes an option of the JAAS `line` available to later lookups.
@@ -91,7 +99,7 @@ impl<'a> Lookup<'a> {
             location_names_property: false,
             has_escapes: line.source.has_escapes || line.exact().contains('\\'),
         };
-        self.jaas_options.insert(name, JaasOption { rank: line.rank, source });
+        self.jaas_options.insert(name, JaasOption { rank: line.rank, source, is_resolved: line.is_resolved });
     }
 
     /// Records an error where `value` was set.
@@ -101,11 +109,19 @@ impl<'a> Lookup<'a> {
 
     /// Returns the result's content, or records its error where `value` was set and returns `None`.
     pub fn take<T>(&mut self, value: &Value, result: Result<T, impl Display>) -> Option<T> {
+        // Only the errors about a secret are sure to cite none of it.
+        if result.is_err() && value.is_resolved && !value.property.is_secret {
+            self.reject(value, LookupError::InvalidResolved);
+            return None;
+        }
         result.map_err(|error| self.reject(value, error)).ok()
     }
 
     /// Records that `property` is not set, unless an earlier error explains that.
     pub fn report_missing(&mut self, property: &Property, purpose: Purpose) {
+        if self.has_unreadable_value.get() && !self.errors.is_empty() {
+            return;
+        }
         let name = property.name.as_str();
         let variable = variable_of(name);
         let is_explained = self.errors.mentions(&variable) || self.errors.mentions(PROPERTIES_FILE);
@@ -127,6 +143,11 @@ impl<'a> Lookup<'a> {
     pub fn location_of(&self, properties: &[&'static Property]) -> Option<Location> {
         let find = |property| self.find_one(&[property], &mut InputErrors::default());
         properties.iter().copied().find_map(find).map(|value| value.source.location)
+    }
+
+    /// Like `get`, but it records no error.
+    pub fn peek(&self, property: &'static Property) -> Option<Value> {
+        self.find_one(&[property], &mut InputErrors::default())
     }
 
     /// Like `get`, and it is an error if the property is not set.
@@ -212,17 +233,49 @@ impl<'a> Lookup<'a> {
     fn find_key(&self, property: &'static Property, key: &str, errors: &mut InputErrors) -> Option<Value> {
         for (rank, source) in self.sources.iter().enumerate().rev() {
             if let Some(source) = source.get(property, key, errors) {
-                return Some(Value { property, name: key.to_owned(), rank, source });
+                let value = Value { property, name: key.to_owned(), rank, source, is_resolved: false };
+                return self.resolve(value, errors);
             }
         }
         None
+    }
+
+    /// Fills in the references to config providers. `None` after an error, or if that leaves the property unset.
+    fn resolve(&self, mut value: Value, errors: &mut InputErrors) -> Option<Value> {
+        let setting = |key: &str| {
+            let mut sources = self.sources.iter().rev();
+            let found =
+                sources.find_map(|source| source.get(table::CONFIG_PROVIDERS, key, &mut InputErrors::default()));
+            found.map(|found| found.text)
+        };
+        let providers = Providers { environment: self.environment, files: self.files, setting: &setting };
+        match providers.resolve(value.exact()) {
+            Ok(None) => Some(value),
+            Ok(Some(text)) if text.expose().is_empty() && !value.property.may_be_empty => None,
+            Ok(Some(text)) => {
+                value.source.text = text;
+                value.is_resolved = true;
+                Some(value)
+            }
+            Err(error) => {
+                value.reject(error, errors);
+                self.has_unreadable_value.set(true);
+                None
+            }
+        }
     }
 
     fn find_jaas_options(&self, property: &'static Property, name: Name) -> Vec<Value> {
         let mut values = Vec::new();
         for (key, option) in &self.jaas_options {
             if name.matches_jaas_option(key) && !option.source.text.expose().is_empty() {
-                values.push(Value { property, name: key.clone(), rank: option.rank, source: option.source.clone() });
+                values.push(Value {
+                    property,
+                    name: key.clone(),
+                    rank: option.rank,
+                    source: option.source.clone(),
+                    is_resolved: option.is_resolved,
+                });
             }
         }
         values
@@ -230,6 +283,9 @@ impl<'a> Lookup<'a> {
 }
 
 fn check_placeholder(value: &Value) -> Result<(), LookupError> {
+    if !value.property.is_secret && value.is_resolved {
+        return reject_placeholder(value.exact()).map_err(|_| LookupError::SecretPlaceholder);
+    }
     if !value.property.is_secret {
         return Ok(reject_placeholder(value.exact())?);
     }

@@ -4,11 +4,14 @@
 //! sources, and the other modules turn those values into a plain `ClientConfig`.
 
 mod file_label;
+mod file_url;
 pub mod jaas;
+pub mod jaas_file;
 mod login;
 mod lookup;
 mod prefixed;
 pub mod properties;
+pub mod providers;
 mod sources;
 mod table;
 mod tls;
@@ -129,7 +132,7 @@ fn client_config(lookup: &mut Lookup<'_>, need: Need) -> ClientConfig {
         if verification == Verification::SkipHostName {
             config.notes.push(NO_NAME_CHECK.to_owned());
         }
-        let identity = tls::identity(lookup);
+        let identity = tls::identity(lookup, &mut config.notes);
         config.tls = Some(TlsConfig { trust, verification, identity });
     } else if protocol == Protocol::Unset {
         reject_unused(lookup, &tls::store_properties(), ConnectionError::NeedsTls);

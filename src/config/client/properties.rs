@@ -42,6 +42,15 @@ pub fn decode(path: &Path, bytes: &[u8]) -> Result<String, FileError> {
 
 /// The entries, in order. White space after a value is dropped unless it is escaped, as Kafka's clients drop it.
 pub fn parse(text: &str) -> impl Iterator<Item = Entry> {
+    entries(text, without_trailing_blanks)
+}
+
+/// Like `parse`, but white space after a value is kept, as Kafka's `FileConfigProvider` keeps it.
+pub fn parse_exact(text: &str) -> impl Iterator<Item = Entry> {
+    entries(text, |value| value)
+}
+
+fn entries(text: &str, trim: fn(&str) -> &str) -> impl Iterator<Item = Entry> {
     let lines = text.split('\n').flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'));
     let mut lines = (1..).zip(lines.map(|line| line.trim_start_matches(BLANKS)));
     std::iter::from_fn(move || {
@@ -53,6 +62,7 @@ pub fn parse(text: &str) -> impl Iterator<Item = Entry> {
         }
         joined += part;
         let (key, value) = split_key_and_value(&joined);
+        let value = trim(value);
         let key = unescape(key).unwrap_or_default();
         Some(Entry { line, key, value: unescape(value).map(Secret::new), has_escapes: value.contains('\\') })
     })
@@ -89,12 +99,16 @@ fn split_key_and_value(line: &str) -> (&str, &str) {
     let (key, rest) = line.split_at(key_length(line));
     let rest = rest.trim_start_matches(BLANKS);
     let value = rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start_matches(BLANKS);
+    (key, value)
+}
+
+fn without_trailing_blanks(value: &str) -> &str {
     let trimmed = value.trim_end_matches(BLANKS);
     if ends_in_escape(trimmed) && trimmed.len() < value.len() {
         // The first trailing blank is escaped, so it stays.
-        return (key, &value[..=trimmed.len()]);
+        return &value[..=trimmed.len()];
     }
-    (key, trimmed)
+    trimmed
 }
 
 /// The number of bytes before the first separator that is not escaped.

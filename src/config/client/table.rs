@@ -143,6 +143,8 @@ properties! {
     // These two are fallbacks and not aliases: they may differ from `bootstrap.servers`, which wins.
     METADATA_BROKER_LIST = key("metadata.broker.list");
     BROKERS = key("brokers");
+    // It also stands for the keys that begin with it.
+    CONFIG_PROVIDERS = key("config.providers");
     CLIENT_ID = key("client.id").help(Where);
     SECURITY_PROTOCOL = key("security.protocol").help(Where);
 

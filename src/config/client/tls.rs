@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::path::Path;
 
-use super::file_label;
 use super::lookup::Lookup;
 use super::table::{self, Property};
 use super::value::Value;
+use super::{file_label, file_url};
 use crate::auth::{Contents, Passwords, Secret, Store, StoreError};
 use crate::config::scalar::{self, ChoiceError};
 use crate::transport::files::FileError;
@@ -17,6 +17,8 @@ const TRUST: [&Property; 4] =
 pub const KEY: [&Property; 4] = [table::KEY_LOCATION, table::KEY_PEM, table::KEYSTORE_KEY, table::KEYSTORE_LOCATION];
 pub const CERTIFICATE: [&Property; 4] =
     [table::CERTIFICATE_LOCATION, table::CERTIFICATE_PEM, table::KEYSTORE_CHAIN, table::KEYSTORE_LOCATION];
+
+const NO_CLIENT_CERTIFICATE: &str = "ssl.keystore.location holds no private key, so no client certificate is sent";
 
 /// What is wrong with the file or the PEM text that a property gives.
 #[derive(Debug, thiserror::Error)]
@@ -61,7 +63,8 @@ pub fn authorities(
         if value.bare() == "probe" {
             continue;
         }
-        let path = Path::new(value.bare());
+        let path = file_url::to_path(value.bare());
+        let path = Path::new(&*path);
         let certificates = if value.property.is_path && path.is_dir() {
             rustls_native_certs::load_certs_from_paths(None, Some(path)).certs
         } else {
@@ -89,8 +92,8 @@ fn endpoint_identification(text: &str) -> Result<Verification, ChoiceError> {
     scalar::choice(text, &[("https", Verification::All), ("none", Verification::SkipHostName)])
 }
 
-/// The client's certificate and key. `None` if neither is set, and after an error.
-pub fn identity(lookup: &mut Lookup<'_>) -> Option<Identity> {
+/// The client's certificate and key. `None` if neither is set, if the key store has no key, and after an error.
+pub fn identity(lookup: &mut Lookup<'_>, notes: &mut Vec<String>) -> Option<Identity> {
     let store_password = lookup.secret(table::KEYSTORE_PASSWORD);
     let key_password = lookup.secret(table::KEY_PASSWORD);
     let passwords = Passwords { store: store_password.as_ref(), key: key_password.as_ref() };
@@ -106,6 +109,11 @@ pub fn identity(lookup: &mut Lookup<'_>) -> Option<Identity> {
         store.as_mut()?.certificates = certificates;
     }
     let store = store?;
+    // Java takes a trust store as the key store, but rejects a PEM file that has no key.
+    if value.property == table::KEYSTORE_LOCATION && store.is_java_store && store.keys.is_empty() {
+        notes.push(NO_CLIENT_CERTIFICATE.to_owned());
+        return None;
+    }
     let identity = match &store.keys[..] {
         [] if key_value.is_none() => Err(ContentError::KeyNotSet),
         [] => Err(ContentError::NoKey),
@@ -137,7 +145,7 @@ fn read_store(
     contents: Contents,
 ) -> Result<Store, ContentError> {
     let bytes = if value.property.is_path {
-        lookup.files.bytes(Path::new(value.bare()))?
+        lookup.files.bytes(Path::new(&*file_url::to_path(value.bare())))?
     } else {
         value.exact().as_bytes().to_vec()
     };
@@ -151,7 +159,9 @@ fn is_wrapped(password: &Secret) -> bool {
 
 /// Records an error, after the file's name if `value` is a path.
 fn reject_content(lookup: &mut Lookup<'_>, value: &Value, error: impl Display) {
-    if value.property.is_path {
+    if value.property.is_path && value.is_resolved {
+        lookup.reject(value, format_args!("the file that it names {error}"));
+    } else if value.property.is_path {
         lookup.reject(value, format_args!("{} {error}", file_label::for_path(value.bare())));
     } else {
         lookup.reject(value, error);

@@ -27,6 +27,8 @@ pub struct Value {
     /// The position of its source. A higher one wins.
     pub rank: usize,
     pub source: SourceText,
+    /// Whether a config provider filled in any of it. It may then be a secret, whatever the property.
+    pub is_resolved: bool,
 }
 
 impl Value {
@@ -41,7 +43,7 @@ impl Value {
 
     /// The text for an error message.
     pub fn cited(&self) -> Redacted {
-        Redacted::word(self.bare())
+        if self.is_resolved { Redacted::withheld("its resolved value") } else { Redacted::word(self.bare()) }
     }
 
     /// What looks like an accident in a user name or password.

@@ -43,7 +43,7 @@ enum PropertiesFileError {
 #[derive(Default)]
 pub struct PropertiesFile {
     path: String,
-    /// By key, in lower case.
+    /// By key, in lower case but for a config provider's alias.
     entries: BTreeMap<String, Entry>,
     pub prefixed: PrefixedKeys,
 }
@@ -66,6 +66,15 @@ impl PropertiesFile {
         for entry in properties::parse(text) {
             // These are kept only for a note, and say nothing about the connection.
             if [table::GROUP_ID, table::TRANSACTIONAL_ID].iter().any(|id| id.name.as_str() == entry.key) {
+                entries.insert(entry.key.clone(), entry);
+                continue;
+            }
+            // A provider's alias may have capitals.
+            if entry.key.starts_with(table::CONFIG_PROVIDERS.name.as_str()) {
+                if entries.len() >= MAX_PROPERTIES {
+                    errors.add(&Location::file(path).at_line(entry.line), PropertiesFileError::TooManyProperties);
+                    break;
+                }
                 entries.insert(entry.key.clone(), entry);
                 continue;
             }

@@ -13,7 +13,7 @@ use crate::support::secured::{PASSWORD, STORE_PASSWORD, address_of, made, on, te
 use crate::support::{Gate, file_with, gate, output_of, project_file};
 
 const MODULE: &str = "org.apache.kafka.common.security.plain.PlainLoginModule";
-const PROVIDERS: &str = "config.providers=env, myFile,dir\n\
+const PROVIDERS: &str = "config.providers=env,myFile,dir\n\
     config.providers.env.class=org.apache.kafka.common.config.provider.EnvVarConfigProvider\n\
     config.providers.myFile.class=org.apache.kafka.common.config.provider.FileConfigProvider\n\
     config.providers.dir.class=org.apache.kafka.common.config.provider.DirectoryConfigProvider\n";
@@ -87,6 +87,7 @@ fn a_reference_that_cannot_be_resolved_is_one_error_at_its_line() {
         (format!("${{myFile:{path}/closed:other}}"), "", "`other`, which is not in"),
         (format!("${{dir:{path}/open:../closed}}"), "", "which is not in"),
         ("${undeclared:PW}".to_owned(), "", "unexpanded placeholder"),
+        ("${env:PW}".to_owned(), "config.providers=dir, env", "unexpanded placeholder"),
     ] {
         let line = format!("sasl.jaas.config={MODULE} required username=\"app\" password=\"{reference}\";");
         let properties = file_with(format!("{line}\n{PROVIDERS}{setting}"));

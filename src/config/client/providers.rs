@@ -91,7 +91,8 @@ impl Providers<'_> {
             return Ok(None);
         }
         let Some(aliases) = (self.setting)("config.providers") else { return Ok(None) };
-        let aliases: BTreeSet<_> = aliases.expose().split(',').map(str::trim).collect();
+        // Kafka does not trim an alias, so one that follows a space is not declared.
+        let aliases: BTreeSet<_> = aliases.expose().split(',').collect();
         let declared = references(value).filter(|reference| aliases.contains(reference.alias));
         let mut resolved = String::new();
         let mut position = 0;

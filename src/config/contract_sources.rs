@@ -35,6 +35,8 @@ enum PathError {
     Url(Redacted),
     #[error("{0} names no topic")]
     NoTopic(String),
+    #[error("{path} names no topic: the KafkaUser at {user} is not read; give the topics' own resources too")]
+    OnlyKafkaUser { path: String, user: Location },
 }
 
 /// Why one file cannot be used. The message follows the file's name.
@@ -128,8 +130,12 @@ impl ContractFiles<'_> {
         }
         let earlier_mentions = builder.mentions();
         let added = self.add_files(builder, &listing.files, named);
+        let kafka_user = builder.take_kafka_user();
         let Some(from_bare_words) = builder.errors.take_all(added) else { return Ok(Vec::new()) };
         if builder.mentions() == earlier_mentions && !builder.is_abandoned() {
+            if let Some(user) = kafka_user {
+                return Err(PathError::OnlyKafkaUser { path: path.to_owned(), user });
+            }
             // Beside other sources, an empty mount would be a false pass.
             return Err(PathError::NoTopic(path.to_owned()));
         }

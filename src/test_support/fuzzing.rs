@@ -123,10 +123,14 @@ mod tests {
             ---\nkind: ConfigMap\napiVersion: core.jikkou.io/v1\nmetadata: {name: m}\ndata:\n|\
             \x20   configMapRefs: [m]\n|    partitions: -1\n|    forProvider:\n|    config:\n|    configs:\n|\
             \x20     x_y: 1\n|      x.y: [a, b]\n|- metadata: {annotations: {jikkou.io/delete: true}}\n|{% a %}\n";
+        const PLAIN: &str = "topics:|topics: [|provisioning:\n  topics:|meta: {name: a}\nspec:|\n|\n  |\n  - |a|a: |name: a|\
+                             partitions: |replication: |retentionMinutes: |configs: |x.y: |defaults: |{|}|]|, |&a |*a |\
+                             <<: |0|1|resource \"a\" {";
         for (parser, pieces) in [
             (contract as fn(&[u8]), TEXT),
             (contract, YAML),
             (contract, RESOURCES),
+            (contract, PLAIN),
             (properties, "a|=|:| |\t|\\|\\u|d83d|00e9|\n|\r|#|é"),
             (jaas, "M required |a|=|\"|'|\\|;| |//|/*|*/|\n|7|é"),
             (addresses, "a|:|1|[|]|::1|://|SSL|/|,| |'|${|é"),

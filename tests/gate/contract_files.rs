@@ -128,7 +128,7 @@ fn what_could_drop_a_requirement_is_refused_with_its_line() {
         (format!("kind: Template\nobjects:\n  - {indented}"), 3, "inside another resource"),
         (format!("kind: ConfigMap\ndata:\n  a: |\n    {indented}"), 4, "inside another resource"),
         (format!("```yaml\n{HEAD}```"), 1, "Markdown fence"),
-        ("topics:\n  - name: a".to_owned(), 1, "no `kind`"),
+        ("queues:\n  - name: a".to_owned(), 1, "no `kind`"),
     ] {
         let file = file_with(text);
         validate(&file).refuses(&format!("{}:{line}: ", file.display()), cause);

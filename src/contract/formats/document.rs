@@ -3,6 +3,7 @@
 use super::config_maps::{ConfigMapRef, ReferringTopic, StoredConfig};
 use super::pending::{FileName, PatchFile};
 use super::resource_types::products;
+use super::plain::PlainError;
 use super::yaml::{AtLine, Field, Mapping, Node, Value, YamlError};
 use crate::contract::builder::{ContractBuilder, Target};
 use crate::contract::constraint::Operator;
@@ -46,6 +47,8 @@ pub type ReadResult<T = ()> = Result<T, AtLine<DocumentError>>;
 pub enum DocumentError {
     #[error(transparent)]
     Yaml(YamlError),
+    #[error(transparent)]
+    Plain(PlainError),
     #[error("is an unrendered template: run `helm template` first")]
     UnrenderedTemplate,
     #[error("is an unrendered template: render it first, as `jikkou prepare` does")]
@@ -53,8 +56,8 @@ pub enum DocumentError {
     #[error("has a no-break space, which YAML does not take as a space")]
     NoBreakSpace,
     #[error(
-        "is YAML with no `kind`, so not a Kubernetes resource. Give Strimzi KafkaTopic resources, or contract text \
-         such as `orders:6:3`"
+        "is YAML with no `kind`, `topics` or `provisioning.topics`, and not a topicctl file. Give one of those, or \
+         contract text such as `orders:6:3`"
     )]
     NoKind,
     #[error("kind {} is not read with this apiVersion; give a topic resource of one of {}", cited(.0), products())]
@@ -167,6 +170,11 @@ impl<'s, 'm> Sink<'s, 'm> {
         let own_configs = StoredConfig::all_of(own_configs, self.source);
         self.builder.pending.config_maps.add_topic(ReferringTopic { target: topic, own_configs, refs });
         Ok(())
+    }
+
+    /// Remembers a `KafkaUser` on `line`, to name it if no topic comes with it.
+    pub fn note_kafka_user(&mut self, line: usize) {
+        self.builder.pending.kafka_user.get_or_insert_with(|| self.source.at_line(line));
     }
 
     /// Requires the patch at `path`, which is relative to this file, to be read and to hold no topic.

@@ -10,6 +10,7 @@ mod kustomize;
 pub(super) mod pending;
 mod resource_types;
 mod resources;
+mod plain;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -23,7 +24,7 @@ use crate::model::Location;
 use document::Reader;
 
 /// The readers of YAML documents. The first that accepts a document reads it.
-const READERS: &[Reader] = &[jikkou::TOPIC_READER, jikkou::LIST_READER, jikkou::CONFIG_MAP_READER, resources::READER];
+const READERS: &[Reader] = &[jikkou::TOPIC_READER, jikkou::LIST_READER, jikkou::CONFIG_MAP_READER, resources::READER, plain::READER];
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// DOS ends a file with it.
@@ -65,12 +66,14 @@ impl ContractBuilder<'_> {
 
     fn add_file(&mut self, content: &str, source: &Location) {
         let stripped = yaml::strip_marks(content);
-        if is_yaml(&stripped) {
+        if is_yaml(&stripped) || plain::has_provisioning_line(&stripped) {
             let earlier_mentions = self.mentions();
             walker::walk(&stripped, source, READERS, self);
             if self.mentions() == earlier_mentions {
                 self.pending.files_without_topics.insert(pending::FileName::new(source.source()));
             }
+        } else if let Some(line) = plain::unread::first_hcl_line(source.source(), &stripped) {
+            self.errors.add(&source.at_line(line), plain::unread::UnreadFormat::Terraform);
         } else if stripped.starts_with("```") || stripped.starts_with("//") {
             self.errors.add(&source.at_line(1), FormatError::ForeignMarkup);
         } else {

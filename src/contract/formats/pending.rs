@@ -21,6 +21,8 @@ pub struct Pending {
     is_in_copy: bool,
     texts_with_aliases: usize,
     pub(super) config_maps: ConfigMaps,
+    /// The first `KafkaUser` that was passed over.
+    pub(super) kafka_user: Option<Location>,
     pub(super) patch_files: Vec<PatchFile>,
     pub(super) files_without_topics: HashSet<FileName>,
 }
@@ -67,6 +69,11 @@ impl ContractBuilder<'_> {
         self.mentions += topics.len();
         self.pending.copies.extend(topics.into_iter().map(|topic| Topic { location: location.clone(), ..topic }));
         Ok(())
+    }
+
+    /// Where the first `KafkaUser` since the last call stands. `None` if there was none.
+    pub fn take_kafka_user(&mut self) -> Option<Location> {
+        self.pending.kafka_user.take()
     }
 
     /// Records an error for a copy that says more than the contract, and for a patch that may be a topic's.

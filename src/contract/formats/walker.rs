@@ -63,6 +63,9 @@ impl Walker<'_, '_> {
             kustomize::reject_topic_changes(&document, &mut self.sink)?;
         }
         reject_unless_other_resource(&document)?;
+        if kind == Some("KafkaUser") {
+            self.sink.note_kafka_user(document.line);
+        }
         if kind == Some("ConfigMap") {
             return self.read_config_map(&document);
         }

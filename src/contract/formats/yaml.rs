@@ -198,6 +198,10 @@ pub fn each_document<'a>(
 
 fn parser_error(message: impl Into<String>) -> YamlError {
     let message = message.into();
+    // The parser cites the character, which may be a password's.
+    if message.starts_with("unexpected character") {
+        return YamlError::Syntax("unexpected character; a value that begins with one needs quotes".to_owned());
+    }
     if message.contains("recursion limit") { YamlError::TooDeep } else { YamlError::Syntax(message) }
 }
 

@@ -20,13 +20,13 @@ fn refused(content: &str, line: usize, cause: &str) {
 fn dev_builds_the_topics_of_a_values_file_and_check_then_passes_them() {
     let kafka = main_cluster();
     let file = file_with(
-        "kafka:\n  provisioning:\n    numPartitions: 5\n    replicationFactor: 2\n    topics:\n      \
-         - name: plain-parcels\n        config: {retention.ms: 7200000}\n",
+        "kafka:\n  provisioning:\n    numPartitions: 5\n    replicationFactor: 3\n    topics:\n      \
+         - name: plain-letters\n        config: {retention.ms: 7200000}\n",
     );
     dev(&kafka.bootstrap, "").env("PREFLIGHT_TOPICS_FILE", &file).run().exits(0);
-    assert_eq!(kafka.shape("plain-parcels"), (5, 2));
-    assert!(kafka.overrides("plain-parcels").contains(&"retention.ms=7200000".to_owned()));
-    kafka.settle("plain-parcels");
+    assert_eq!(kafka.shape("plain-letters"), (5, 3));
+    assert!(kafka.overrides("plain-letters").contains(&"retention.ms=7200000".to_owned()));
+    kafka.settle("plain-letters");
     gate(&kafka.bootstrap, "").env("PREFLIGHT_TOPICS_FILE", &file).finds(0, &[]);
 }
 
@@ -119,6 +119,7 @@ fn no_error_cites_another_value_of_a_values_file() {
         ("provisioning:\n  topics: hunter2", 2, "needs a list"),
         ("provisioning:\n  topics: []\npassword: *hunter2", 3, "not valid YAML"),
         ("provisioning:\n  topics: []\npassword: \"hunter2", 3, "not valid YAML"),
+        ("```yaml\nprovisioning:\n  password: hunter2\n```", 1, "Markdown fence"),
         ("topics: hunter2", 1, "needs a list"),
         ("topics:\n  password: hunter2", 2, "needs fields"),
     ] {
@@ -135,6 +136,7 @@ fn no_error_cites_another_value_of_a_values_file() {
 fn a_format_that_is_not_read_gets_one_line_that_names_it() {
     for (content, line, format) in [
         ("// Ours\nresource \"kafka_topic\" \"a\" {\n  name = \"hunter2\"\n}", 2, "Terraform"),
+        ("module \"kafka\" {\n  values = <<END\nprovisioning:\nEND\n}", 1, "Terraform"),
         ("locals {\n  password = \"hunter2\"\n}", 1, "Terraform"),
         (r#"{"resource": {"kafka_topic": {"a": {"name": "hunter2"}}}}"#, 1, "Terraform"),
         (r#"{"terraform_version": "1.9.0", "outputs": {"key": "hunter2"}}"#, 1, "Terraform"),

@@ -66,7 +66,7 @@ impl ContractBuilder<'_> {
 
     fn add_file(&mut self, content: &str, source: &Location) {
         let stripped = yaml::strip_marks(content);
-        if is_yaml(&stripped) || plain::has_provisioning_line(&stripped) {
+        if is_yaml(&stripped) {
             let earlier_mentions = self.mentions();
             walker::walk(&stripped, source, READERS, self);
             if self.mentions() == earlier_mentions {
@@ -76,6 +76,8 @@ impl ContractBuilder<'_> {
             self.errors.add(&source.at_line(line), plain::unread::UnreadFormat::Terraform);
         } else if stripped.starts_with("```") || stripped.starts_with("//") {
             self.errors.add(&source.at_line(1), FormatError::ForeignMarkup);
+        } else if plain::has_provisioning_line(&stripped) {
+            walker::walk(&stripped, source, READERS, self);
         } else {
             self.add_text(&text::blank_marks(content), source, Medium::File);
         }

@@ -7,13 +7,14 @@ use crate::contract::formats::document::{ReadResult, Sink};
 use crate::contract::formats::yaml::{Field, Mapping, Node, Value};
 
 /// The fields that only describe a topic to people.
-const NOTES: [&str; 14] = [
+const NOTES: [&str; 15] = [
     "description",
     "desc",
     "comment",
     "comments",
     "note",
     "notes",
+    "remarks",
     "doc",
     "documentation",
     "purpose",

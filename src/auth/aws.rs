@@ -4,23 +4,26 @@
 //! Here the first source that is set up decides.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use bytes::Bytes;
-use hyper::{Request, Response, StatusCode};
 use reqsign_aws_core::{
-    AssumeRoleWithWebIdentityCredentialProvider, Credential, ECSCredentialProvider, EnvCredentialProvider,
-    IMDSv2CredentialProvider, ProfileCredentialProvider, SharedConfig,
+    AssumeRoleCredentialProvider, AssumeRoleWithWebIdentityCredentialProvider, Credential, ECSCredentialProvider,
+    EnvCredentialProvider, IMDSv2CredentialProvider, Profile, ProfileCredentialProvider, SharedConfig,
+    StaticCredentialProvider,
 };
-use reqsign_core::{Context, Error, FileRead, HttpSend, ProvideCredential, StaticEnv};
+use reqsign_aws_v4::RequestSigner;
+use reqsign_core::{ProvideCredential, Signer};
 
+use super::aws_io::BoundedIo;
+use super::msk;
 use super::tokens::{Token, TokenError};
-use super::{error_code, msk};
-use crate::model::ErrorKind;
-use crate::transport::files::FileError;
-use crate::transport::{Timeouts, http};
+use crate::model::{ErrorKind, Step};
+use crate::transport::Timeouts;
+use crate::transport::proxy::Route;
+
+const PROFILE: &str = "the AWS profile";
+const STS: &str = "AWS STS";
+const MAX_SOURCE_PROFILES: usize = 8;
 
 /// What is needed to find AWS credentials and sign a token.
 #[derive(Clone, PartialEq)]
@@ -30,6 +33,18 @@ pub struct Aws {
     pub profile: Option<String>,
     /// `HOME` and the `AWS_*` variables.
     pub variables: HashMap<String, String>,
+    /// A role that the JAAS line names. It is assumed with the credentials of the first source that is set up.
+    pub role: Option<Role>,
+    /// The way to STS. The container and the instance are always asked directly.
+    pub route: Route,
+}
+
+/// A role to assume.
+#[derive(Clone, PartialEq)]
+pub struct Role {
+    pub arn: String,
+    pub session_name: String,
+    pub external_id: Option<String>,
 }
 
 /// The result of asking a source. `Ok(None)` means that it is not set up.
@@ -51,124 +66,204 @@ impl Aws {
     }
 
     async fn credential(&self, timeouts: Timeouts) -> SourceResult {
-        let mut envs = self.variables.clone();
+        let mut variables = self.variables.clone();
         if let Some(profile) = &self.profile {
-            envs.insert("AWS_PROFILE".to_owned(), profile.clone());
+            variables.insert("AWS_PROFILE".to_owned(), profile.clone());
         }
-        envs.entry("AWS_REGION".to_owned()).or_insert_with(|| self.region.clone());
-        envs.entry("AWS_STS_REGIONAL_ENDPOINTS".to_owned()).or_insert_with(|| "regional".to_owned());
-        let io = BoundedIo { timeouts, last_result: Arc::default() };
-        let context = Context::new()
-            .with_env(StaticEnv { home_dir: envs.get("HOME").map(PathBuf::from), envs })
-            .with_file_read(io.clone())
-            .with_http_send(io.clone());
-        let chain = Chain { context, io };
+        let region = variables.entry("AWS_REGION".to_owned()).or_insert_with(|| self.region.clone()).clone();
+        variables.entry("AWS_STS_REGIONAL_ENDPOINTS".to_owned()).or_insert_with(|| "regional".to_owned());
+        let chain = Chain { variables, region, timeouts, sts_route: self.route.clone() };
         if self.profile.is_some() {
-            return chain.profile().await;
+            return chain.selected_profile().await;
         }
-        if let Some(found) = chain.ask("the AWS variables", EnvCredentialProvider::new()).await? {
-            return Ok(Some(found));
+        match (chain.first_source().await?, &self.role) {
+            (Some(source), Some(role)) => chain.assume(role, &source).await,
+            (found, _) => Ok(found),
         }
-        if let Some(found) = chain.ask("AWS STS", AssumeRoleWithWebIdentityCredentialProvider::new()).await? {
-            return Ok(Some(found));
-        }
-        if let Some(found) = chain.profile().await? {
-            return Ok(Some(found));
-        }
-        if let Some(found) = chain.ask("the AWS container endpoint", ECSCredentialProvider::new()).await? {
-            return Ok(Some(found));
-        }
-        chain
-            .ask("the EC2 instance metadata, the last source of AWS credentials", IMDSv2CredentialProvider::new())
-            .await
     }
 }
 
 /// Asks one source of credentials at a time.
 struct Chain {
-    context: Context,
-    io: BoundedIo,
+    variables: HashMap<String, String>,
+    /// The region whose STS is asked.
+    region: String,
+    timeouts: Timeouts,
+    sts_route: Route,
 }
 
 impl Chain {
-    async fn ask(&self, source: &str, provider: impl ProvideCredential<Credential = Credential>) -> SourceResult {
-        let found = provider.provide_credential(&self.context).await;
-        found.map_err(|error| self.io.explain(&error).at_token_service(source))
+    async fn first_source(&self) -> SourceResult {
+        if let Some(found) = self.environment().await? {
+            return Ok(Some(found));
+        }
+        if let Some(found) = self.ask_sts(AssumeRoleWithWebIdentityCredentialProvider::new()).await? {
+            return Ok(Some(found));
+        }
+        if let Some(found) = self.selected_profile().await? {
+            return Ok(Some(found));
+        }
+        if let Some(found) = self.container().await? {
+            return Ok(Some(found));
+        }
+        self.instance().await
     }
 
-    async fn profile(&self) -> SourceResult {
-        const SOURCE: &str = "the AWS profile";
-        const UNSUPPORTED: [&str; 4] = ["role_arn", "credential_process", "sso_session", "sso_start_url"];
-        let profile =
-            SharedConfig::new().load(&self.context).await.map_err(|_| TokenError::MalformedProfile.at(SOURCE))?;
-        if let Some(Err(unreadable)) = self.io.take_last_result() {
-            return Err(unreadable.at_token_service(SOURCE));
+    async fn environment(&self) -> SourceResult {
+        self.ask("the AWS variables", EnvCredentialProvider::new()).await
+    }
+
+    async fn container(&self) -> SourceResult {
+        self.ask("the AWS container endpoint", ECSCredentialProvider::new()).await
+    }
+
+    async fn instance(&self) -> SourceResult {
+        const SOURCE: &str = "the EC2 instance metadata, the last source of AWS credentials";
+        let mut provider = IMDSv2CredentialProvider::new();
+        let v1_disabled = self.variables.get("AWS_EC2_METADATA_V1_DISABLED");
+        if !v1_disabled.is_some_and(|value| value.eq_ignore_ascii_case("true")) {
+            provider = provider.with_imdsv1_fallback();
+        }
+        self.provide(provider, Route::Direct).await.map_err(|error| match error {
+            // Past the hop limit, the connection opens and the answer is dropped on its way.
+            ErrorKind::TimedOut(Step::Request(_), _) => {
+                error.at_token_service(format!("{SOURCE} (a container needs a metadata hop limit of 2 or more)"))
+            }
+            _ => error.at_token_service(SOURCE),
+        })
+    }
+
+    /// The credentials of the profile in `AWS_PROFILE`, or else of the default one.
+    async fn selected_profile(&self) -> SourceResult {
+        let named = self.variables.get("AWS_PROFILE");
+        let mut name = named.map_or("default", String::as_str).to_owned();
+        // The roles to assume, the last one first.
+        let mut roles = Vec::new();
+        let mut found = loop {
+            let profile = self.load_profile(&name).await?;
+            let Some(role) = role_of(&profile) else { break self.profile_keys(&name).await? };
+            match role_source(&profile).map_err(|error| error.at(PROFILE))? {
+                RoleSource::WebIdentity(file) => break self.web_identity(role, file).await?,
+                RoleSource::Named(source) => {
+                    roles.push(role);
+                    break self.credential_source(source).await?;
+                }
+                RoleSource::Profile(source) => {
+                    roles.push(role);
+                    if source == name {
+                        break self.profile_keys(&name).await?;
+                    }
+                    if roles.len() > MAX_SOURCE_PROFILES {
+                        return Err(TokenError::ProfileLoop.at(PROFILE));
+                    }
+                    name = source.to_owned();
+                }
+            }
+        };
+        if found.is_none() && (named.is_some() || !roles.is_empty()) {
+            return Err(TokenError::ProfileWithoutKeys.at(PROFILE));
+        }
+        while let (Some(source), Some(role)) = (&found, roles.pop()) {
+            found = self.assume(&role, source).await?;
+        }
+        Ok(found)
+    }
+
+    async fn load_profile(&self, name: &str) -> Result<Profile, ErrorKind> {
+        const UNSUPPORTED: [&str; 4] = ["credential_process", "sso_session", "sso_start_url", "mfa_serial"];
+        let io = BoundedIo::new(self.timeouts, Route::Direct);
+        let loaded = SharedConfig::new().with_profile(name).load(&io.context(&self.variables)).await;
+        let profile = loaded.map_err(|_| TokenError::MalformedProfile.at(PROFILE))?;
+        if let Some(Err(unreadable)) = io.take_last_result() {
+            return Err(unreadable.at_token_service(PROFILE));
         }
         if let Some(key) = UNSUPPORTED.into_iter().find(|key| profile.get(key).is_some()) {
-            return Err(TokenError::UnsupportedProfile { key }.at(SOURCE));
+            return Err(TokenError::UnsupportedProfile { key }.at(PROFILE));
         }
-        match self.ask(SOURCE, ProfileCredentialProvider::new()).await? {
-            None if self.context.env_var("AWS_PROFILE").is_some() => Err(TokenError::ProfileWithoutKeys.at(SOURCE)),
-            found => Ok(found),
-        }
-    }
-}
-
-/// Files and HTTP for reqsign, within the gate's limits.
-#[derive(Clone, Debug)]
-struct BoundedIo {
-    timeouts: Timeouts,
-    last_result: Arc<Mutex<Option<Result<StatusCode, ErrorKind>>>>,
-}
-
-impl BoundedIo {
-    fn record(&self, result: Result<StatusCode, ErrorKind>) {
-        *self.last_result.lock().unwrap_or_else(PoisonError::into_inner) = Some(result);
+        Ok(profile)
     }
 
-    fn take_last_result(&self) -> Option<Result<StatusCode, ErrorKind>> {
-        self.last_result.lock().unwrap_or_else(PoisonError::into_inner).take()
+    async fn profile_keys(&self, name: &str) -> SourceResult {
+        self.ask(PROFILE, ProfileCredentialProvider::new().with_profile(name)).await
     }
 
-    /// The reason behind one of reqsign's errors, which hide why a request failed and cite the bodies of replies.
-    fn explain(&self, error: &Error) -> ErrorKind {
-        let message = error.to_string();
-        let status = match self.take_last_result() {
-            None => return TokenError::Provider(message).into(),
-            Some(Err(kind)) => return kind,
-            Some(Ok(status)) => status,
+    /// The credentials that a profile's `credential_source` names. It is an error if there are none.
+    async fn credential_source(&self, source: &str) -> SourceResult {
+        let found = match source {
+            "Environment" => self.environment().await?,
+            "EcsContainer" => self.container().await?,
+            "Ec2InstanceMetadata" => self.instance().await?,
+            _ => return Err(TokenError::UnknownCredentialSource.at(PROFILE)),
         };
-        if status.is_success() {
-            return TokenError::NoCredentials.into();
+        if found.is_none() {
+            return Err(TokenError::EmptyCredentialSource.at(PROFILE));
         }
-        let code = message.split(':').next().and_then(error_code).unwrap_or_default();
-        if http::is_busy(status) || code == "Throttling" {
-            return ErrorKind::Busy(status.as_u16());
+        Ok(found)
+    }
+
+    async fn web_identity(&self, role: Role, token_file: &str) -> SourceResult {
+        let provider = AssumeRoleWithWebIdentityCredentialProvider::with_config(role.arn, token_file.into());
+        self.ask_sts(provider.with_role_session_name(role.session_name)).await
+    }
+
+    async fn assume(&self, role: &Role, source: &Credential) -> SourceResult {
+        let mut keys = StaticCredentialProvider::new(&source.access_key_id, &source.secret_access_key);
+        if let Some(token) = &source.session_token {
+            keys = keys.with_session_token(token);
         }
-        TokenError::Status { status: status.as_u16(), code: code.to_owned() }.into()
+        let context = BoundedIo::new(self.timeouts, Route::Direct).context(&self.variables);
+        let signer = Signer::new(context, keys, RequestSigner::new("sts", &self.region));
+        let mut provider = AssumeRoleCredentialProvider::new(role.arn.clone(), signer)
+            .with_role_session_name(role.session_name.clone())
+            .with_region(self.region.clone())
+            .with_regional_sts_endpoint();
+        if let Some(id) = &role.external_id {
+            provider = provider.with_external_id(id.clone());
+        }
+        self.ask_sts(provider).await
+    }
+
+    async fn ask(&self, source: &str, provider: impl ProvideCredential<Credential = Credential>) -> SourceResult {
+        self.provide(provider, Route::Direct).await.map_err(|error| error.at_token_service(source))
+    }
+
+    async fn ask_sts(&self, provider: impl ProvideCredential<Credential = Credential>) -> SourceResult {
+        self.provide(provider, self.sts_route.clone()).await.map_err(|error| match error {
+            // The route has named the service already.
+            ErrorKind::Token { .. } => error,
+            _ => error.at_token_service(STS),
+        })
+    }
+
+    async fn provide(&self, provider: impl ProvideCredential<Credential = Credential>, route: Route) -> SourceResult {
+        let io = BoundedIo::new(self.timeouts, route);
+        let found = provider.provide_credential(&io.context(&self.variables)).await;
+        found.map_err(|error| io.explain(&error))
     }
 }
 
-impl FileRead for BoundedIo {
-    async fn file_read(&self, path: &str) -> Result<Vec<u8>, Error> {
-        let error = match self.timeouts.read_text(path.into()).await {
-            Ok(text) => return Ok(text.into_bytes()),
-            Err(error) => error,
-        };
-        // reqsign takes any file that it cannot read as an absent one.
-        let is_absent = matches!(&error, FileError::Unreadable(error) if error.kind() == std::io::ErrorKind::NotFound);
-        let message = error.to_string();
-        if !is_absent {
-            self.record(Err(TokenError::AwsFile { path: path.to_owned(), error }.into()));
-        }
-        Err(Error::config_invalid(message))
+/// What a profile's role is assumed with.
+enum RoleSource<'a> {
+    Profile(&'a str),
+    /// The value of `credential_source`.
+    Named(&'a str),
+    /// The path of the token.
+    WebIdentity(&'a str),
+}
+
+fn role_source(profile: &Profile) -> Result<RoleSource<'_>, TokenError> {
+    match ["source_profile", "credential_source", "web_identity_token_file"].map(|key| profile.get(key)) {
+        [Some(name), None, None] => Ok(RoleSource::Profile(name)),
+        [None, Some(source), None] => Ok(RoleSource::Named(source)),
+        [None, None, Some(file)] => Ok(RoleSource::WebIdentity(file)),
+        _ => Err(TokenError::RoleWithoutSource),
     }
 }
 
-impl HttpSend for BoundedIo {
-    async fn http_send(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Error> {
-        let answer = http::send(request, &[], self.timeouts).await;
-        self.record(answer.as_ref().map(Response::status).map_err(ErrorKind::clone));
-        answer.map_err(|cause| Error::unexpected(cause.to_string()))
-    }
+fn role_of(profile: &Profile) -> Option<Role> {
+    Some(Role {
+        arn: profile.get("role_arn")?.to_owned(),
+        session_name: profile.get("role_session_name").unwrap_or(env!("CARGO_PKG_NAME")).to_owned(),
+        external_id: profile.get("external_id").map(str::to_owned),
+    })
 }

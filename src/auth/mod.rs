@@ -1,6 +1,7 @@
 //! What a login needs, with no Kafka protocol in it: key stores, OIDC tokens and AWS signing.
 
 mod aws;
+mod aws_io;
 mod jks;
 mod msk;
 mod oidc;
@@ -10,9 +11,9 @@ mod secret;
 mod store;
 mod tokens;
 
-pub use aws::Aws;
+pub use aws::{Aws, Role};
 pub use msk::region_of;
-pub use oidc::Oidc;
+pub use oidc::{ClientProof, OAuthClient, Oidc};
 pub use secret::Secret;
 pub use store::{Contents, Passwords, Store, StoreError};
 pub use tokens::{TokenCache, TokenFileError, TokenSource, token_in_file};

@@ -1,5 +1,6 @@
 //! A token by OAuth's client credentials grant.
 
+use std::path::PathBuf;
 use std::time::{Duration, UNIX_EPOCH};
 
 use base64::Engine;
@@ -7,11 +8,14 @@ use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD};
 use bytes::Bytes;
 use hyper::header::{ACCEPT, AUTHORIZATION, CONTENT_TYPE};
 use hyper::{Request, Response, Uri};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
 
-use super::tokens::{Token, TokenError, as_token};
+use super::tokens::{Token, TokenError, as_token, token_in_file};
 use super::{Secret, error_code, url_encoded};
 use crate::model::ErrorKind;
+use crate::text::Redacted;
+use crate::transport::proxy::Route;
 use crate::transport::tls::Certificate;
 use crate::transport::{Timeouts, http};
 
@@ -19,56 +23,116 @@ use crate::transport::{Timeouts, http};
 #[derive(Clone, PartialEq)]
 pub struct Oidc {
     pub url: Uri,
-    pub client_id: String,
-    pub secret: Secret,
+    pub client: OAuthClient,
+    /// `None` only beside an assertion, which names the client itself.
+    pub client_id: Option<String>,
+    pub proof: ClientProof,
     pub scope: Option<String>,
-    /// Whether the id and the secret are URL-encoded, as RFC 6749 asks. Kafka's clients do that only when told to.
+    pub audience: Option<String>,
+    /// Whether the id, the secret and the scope are URL-encoded, as RFC 6749 asks. Kafka does that only when told to.
     pub encodes_credentials: bool,
     pub also_trusted: Vec<Certificate>,
+    pub route: Route,
+}
+
+/// The library that the application gets its token with. The gate sends what that one would.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OAuthClient {
+    Java,
+    Strimzi,
+    Librdkafka,
+}
+
+/// How the client proves who it is to the token endpoint.
+#[derive(Clone, PartialEq)]
+pub enum ClientProof {
+    Secret(Secret),
+    /// A client assertion (RFC 7523). The platform rotates the file, so it is read for each request.
+    AssertionFile {
+        path: PathBuf,
+        assertion_type: String,
+    },
 }
 
 impl Oidc {
     pub(super) async fn fetch(&self, timeouts: Timeouts) -> Result<Token, ErrorKind> {
-        let service = http::address_of(&self.url);
-        tracing::debug!("fetching a token from {service}");
-        self.exchange(timeouts).await.map_err(|error| error.at_token_service(service))
+        let proof = match &self.proof {
+            ClientProof::Secret(secret) if self.client == OAuthClient::Java => Secret::new(secret.expose().trim()),
+            ClientProof::Secret(secret) => secret.clone(),
+            ClientProof::AssertionFile { path, .. } => token_in_file(timeouts.read_text(path.clone()).await)
+                .map_err(|error| TokenError::TokenFile(error).at(Redacted::new(&path.to_string_lossy())))?,
+        };
+        tracing::debug!("fetching a token from {}", http::address_of(&self.url));
+        self.exchange(&proof, timeouts).await.map_err(|error| self.route.explain(&self.url, error))
     }
 
-    async fn exchange(&self, timeouts: Timeouts) -> Result<Token, ErrorKind> {
-        let response = http::send(self.request()?, &self.also_trusted, timeouts).await?;
+    /// `proof` is the secret or the assertion.
+    async fn exchange(&self, proof: &Secret, timeouts: Timeouts) -> Result<Token, ErrorKind> {
+        let response = http::send(self.request(proof)?, &self.also_trusted, &self.route, timeouts).await?;
         if http::is_busy(response.status()) {
             return Err(ErrorKind::Busy(response.status().as_u16()));
         }
-        Ok(self.read_token(&response)?)
+        Ok(self.read_token(&response, proof)?)
     }
 
-    fn request(&self) -> Result<Request<Bytes>, TokenError> {
-        let credentials = if self.encodes_credentials {
-            format!("{}:{}", url_encoded(&self.client_id), url_encoded(self.secret.expose()))
-        } else {
-            format!("{}:{}", self.client_id, self.secret.expose())
-        };
-        let mut body = "grant_type=client_credentials".to_owned();
-        if let Some(scope) = &self.scope {
-            body += &format!("&scope={}", url_encoded(scope));
-        }
-        Request::post(&self.url)
-            .header(AUTHORIZATION, format!("Basic {}", BASE64_STANDARD.encode(credentials)))
+    fn request(&self, proof: &Secret) -> Result<Request<Bytes>, TokenError> {
+        let mut request = Request::post(&self.url)
             .header(ACCEPT, "application/json")
-            .header(CONTENT_TYPE, "application/x-www-form-urlencoded")
-            .body(body.into())
-            .map_err(|_| TokenError::InvalidUrl)
+            .header(CONTENT_TYPE, "application/x-www-form-urlencoded");
+        let mut body = "grant_type=client_credentials".to_owned();
+        match &self.proof {
+            ClientProof::Secret(_) => request = request.header(AUTHORIZATION, self.basic_authorization(proof)),
+            ClientProof::AssertionFile { assertion_type, .. } => {
+                if let Some(id) = &self.client_id {
+                    body += &format!("&client_id={}", url_encoded(id));
+                }
+                body += &format!("&client_assertion={}", url_encoded(proof.expose()));
+                body += &format!("&client_assertion_type={}", url_encoded(assertion_type));
+            }
+        }
+        if let Some(scope) = &self.scope {
+            body += &format!("&scope={}", self.encoded_scope(scope));
+        }
+        if let Some(audience) = &self.audience {
+            body += &format!("&audience={}", url_encoded(audience));
+        }
+        request.body(body.into()).map_err(|_| TokenError::InvalidUrl)
     }
 
-    fn read_token(&self, response: &Response<Bytes>) -> Result<Token, TokenError> {
+    fn basic_authorization(&self, secret: &Secret) -> String {
+        let id = self.client_id.as_deref().unwrap_or_default();
+        let credentials = if self.encodes_credentials {
+            format!("{}:{}", url_encoded(id), url_encoded(secret.expose()))
+        } else {
+            format!("{id}:{}", secret.expose())
+        };
+        format!("Basic {}", BASE64_STANDARD.encode(credentials))
+    }
+
+    /// Beside a secret, Java and librdkafka send the scope as it is written, so it may be encoded already.
+    fn encoded_scope(&self, scope: &str) -> String {
+        /// What a service decodes to the same text whether it was encoded or not.
+        const WHITE_SPACE: &AsciiSet = &CONTROLS.add(b' ');
+        let has_assertion = matches!(self.proof, ClientProof::AssertionFile { .. });
+        if self.encodes_credentials || has_assertion || self.client == OAuthClient::Strimzi {
+            return url_encoded(scope);
+        }
+        utf8_percent_encode(scope, WHITE_SPACE).to_string()
+    }
+
+    fn read_token(&self, response: &Response<Bytes>, proof: &Secret) -> Result<Token, TokenError> {
         const DEFAULT_LIFETIME: Duration = Duration::from_secs(60);
         let status = response.status();
         let body: Value = serde_json::from_slice(response.body()).unwrap_or_default();
         if !status.is_success() {
             let code = body["error"].as_str().and_then(error_code).unwrap_or_default();
-            return Err(TokenError::Status { status: status.as_u16(), code: self.secret.censor(code).to_owned() });
+            return Err(TokenError::Status { status: status.as_u16(), code: proof.censor(code).to_owned() });
         }
-        let secret = body["access_token"].as_str().and_then(as_token).ok_or(TokenError::NoAccessToken)?;
+        let mut secret = body["access_token"].as_str().and_then(as_token);
+        if secret.is_none() && self.client == OAuthClient::Java {
+            secret = body["id_token"].as_str().and_then(as_token);
+        }
+        let secret = secret.ok_or(TokenError::NoAccessToken)?;
         let lifetime = seconds(&body["expires_in"]).or_else(|| jwt_lifetime(secret.expose()));
         Ok(Token { secret, lifetime: lifetime.unwrap_or(DEFAULT_LIFETIME) })
     }

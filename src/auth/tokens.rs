@@ -118,6 +118,14 @@ pub(super) enum TokenError {
     UnsupportedProfile { key: &'static str },
     #[error("the named profile has no keys")]
     ProfileWithoutKeys,
+    #[error("its role_arn needs exactly one of source_profile, credential_source and web_identity_token_file")]
+    RoleWithoutSource,
+    #[error("its credential_source is not Environment, EcsContainer or Ec2InstanceMetadata")]
+    UnknownCredentialSource,
+    #[error("its credential_source gives no credentials")]
+    EmptyCredentialSource,
+    #[error("its source_profile settings form a loop, or too long a chain")]
+    ProfileLoop,
     #[error("{path} {error}")]
     AwsFile { path: String, error: FileError },
     /// Holds reqsign's own message.

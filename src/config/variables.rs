@@ -49,6 +49,7 @@ declare! {
     min_brokers: "PREFLIGHT_MIN_BROKERS" = "1", "Brokers that the cluster must list. Setting it allows a gate with no contract";
     cluster_id: "PREFLIGHT_CLUSTER_ID" = "", "Fail, and change nothing, on any other cluster";
     dial_leaders: "PREFLIGHT_DIAL_LEADERS" = "true", "`false` trusts metadata, for a gate that is not on the application's network";
+    http_proxy: "PREFLIGHT_HTTP_PROXY" = "", "A proxy for HTTPS token services, as `http://HOST:PORT`. `HTTPS_PROXY` is not used";
     warn_only: "PREFLIGHT_WARN_ONLY" = "", "Keys that only warn, or `no-leader`, `leader-unreachable`, `below-min-isr`, `coordinator-unavailable` and `unreachable`";
     enforce: "PREFLIGHT_ENFORCE" = "true", "`false` only reports: `check` waits for the grace at most and then lets the application start";
     at_least: "PREFLIGHT_AT_LEAST" = "", "`partitions`, `replicas` or both: exact counts are read as lower bounds";

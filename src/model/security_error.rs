@@ -36,6 +36,9 @@ pub enum AuthError {
     Unproven(&'static str),
     #[error("{0}")]
     NoToken(String),
+    /// Holds the status of the answer to CONNECT.
+    #[error("the proxy answered HTTP {0}")]
+    ProxyRefused(u16),
 }
 
 /// Something in a user name or password that is more often an accident than meant.

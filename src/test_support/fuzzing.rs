@@ -66,11 +66,13 @@ pub fn jaas(bytes: &[u8]) {
     let _ = client::jaas::parse(&text);
     let _ = client::jaas::parse_file(&text);
     client::jaas_file::path_in_jvm_options(&text);
+    client::extensions::split_list(&text);
 }
 
 pub fn addresses(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let _ = addresses::parse(&text);
+    let _ = crate::transport::proxy::Proxy::parse(&text);
     Redacted::quoted(&text);
 }
 

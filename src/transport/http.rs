@@ -3,14 +3,17 @@
 use bytes::Bytes;
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::client::conn::http1;
-use hyper::header::{HOST, HeaderValue};
+use hyper::header::{HOST, HeaderValue, PROXY_AUTHORIZATION};
 use hyper::{Request, Response, StatusCode, Uri};
 use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::TcpStream;
 
 use super::Timeouts;
-use super::tcp::{self, Stream};
+use super::proxy::{Proxy, Route};
+use super::tcp;
 use super::tls::{self, Certificate, Tls, TlsConfig, Trust, Verification};
-use crate::model::{Address, ErrorKind, Step};
+use crate::model::{Address, AuthError, ErrorKind, Step};
 
 const MAX_BODY_SIZE: usize = 1 << 20;
 const STEP: Step = Step::Request("HTTP");
@@ -31,6 +34,7 @@ pub fn is_busy(status: StatusCode) -> bool {
 pub async fn send(
     request: Request<Bytes>,
     also_trusted: &[Certificate],
+    route: &Route,
     timeouts: Timeouts,
 ) -> Result<Response<Bytes>, ErrorKind> {
     let (mut head, body) = request.into_parts();
@@ -41,9 +45,17 @@ pub async fn send(
             Some(Tls::load(TlsConfig { trust, verification: Verification::All, identity: None }).await)
         }
     };
-    let address = address_of(&head.uri);
-    let secure = |socket| tls::secure(socket, &address, tls.as_ref(), timeouts);
-    let stream = tcp::connect(&address, timeouts, secure).await?;
+    let address = &address_of(&head.uri);
+    let tls = tls.as_ref();
+    let proxy = route.proxy_for(&head.uri);
+    let handshake = |mut socket: TcpStream| async move {
+        if let Some(proxy) = proxy {
+            timeouts.bound(Step::Request("CONNECT"), open_tunnel(&mut socket, proxy, address)).await?;
+        }
+        tls::secure(socket, address, tls, timeouts).await
+    };
+    let first_hop = proxy.map_or(address, |proxy| &proxy.address);
+    let stream = tcp::connect(first_hop, timeouts, handshake).await?;
     if let Some(host) = head.uri.authority().and_then(|authority| HeaderValue::from_str(authority.as_str()).ok()) {
         head.headers.insert(HOST, host);
     }
@@ -51,7 +63,28 @@ pub async fn send(
     timeouts.bound(STEP, exchange(stream, Request::from_parts(head, Full::new(body)))).await
 }
 
-async fn exchange(stream: Box<dyn Stream>, request: Request<Full<Bytes>>) -> Result<Response<Bytes>, ErrorKind> {
+/// Asks the proxy at the other end of `socket` to pass all further bytes on to `target`.
+async fn open_tunnel(socket: &mut TcpStream, proxy: &Proxy, target: &Address) -> Result<(), ErrorKind> {
+    let target = target.to_string();
+    let mut request = Request::connect(&target).header(HOST, &target);
+    if let Some(authorization) = &proxy.authorization {
+        request = request.header(PROXY_AUTHORIZATION, authorization);
+    }
+    let request = request.body(Full::default()).map_err(|error| ErrorKind::Connect(error.to_string()))?;
+    let status = exchange(socket, request).await?.status();
+    if is_busy(status) {
+        return Err(ErrorKind::Busy(status.as_u16()));
+    }
+    if !status.is_success() {
+        return Err(ErrorKind::Login(AuthError::ProxyRefused(status.as_u16())));
+    }
+    Ok(())
+}
+
+async fn exchange(
+    stream: impl AsyncRead + AsyncWrite + Unpin,
+    request: Request<Full<Bytes>>,
+) -> Result<Response<Bytes>, ErrorKind> {
     let (mut sender, connection) = http1::handshake(TokioIo::new(stream)).await.map_err(error_kind)?;
     let answer = async move {
         let response = sender.send_request(request).await.map_err(error_kind)?;

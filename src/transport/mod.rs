@@ -2,6 +2,7 @@
 
 pub mod files;
 pub mod http;
+pub mod proxy;
 pub mod tcp;
 mod timeouts;
 pub mod tls;

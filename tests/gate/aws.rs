@@ -25,7 +25,7 @@ pub fn msk() -> (Proxy, Gate) {
 
 /// Checks whose credentials signed the URL in the latest token.
 #[track_caller]
-fn assert_signed_by(proxy: &Proxy, key_id: &str) -> String {
+pub fn assert_signed_by(proxy: &Proxy, key_id: &str) -> String {
     let login = proxy.requests().into_iter().rfind(|request| request.key == ApiKey::SaslAuthenticate).unwrap();
     let message = login.decoded::<SaslAuthenticateRequest>().auth_bytes;
     let token = message.strip_prefix(b"n,,\x01auth=Bearer ").unwrap().strip_suffix(b"\x01\x01").unwrap();
@@ -35,7 +35,7 @@ fn assert_signed_by(proxy: &Proxy, key_id: &str) -> String {
     url
 }
 
-fn temporary(key_id: &str) -> (u16, String) {
+pub fn temporary(key_id: &str) -> (u16, String) {
     let keys =
         json!({"Code": "Success", "AccessKeyId": key_id, "SecretAccessKey": "s", "Token": "t", "Expiration": FAR_OFF});
     (200, keys.to_string())
@@ -46,12 +46,12 @@ fn variables_come_before_a_profile_unless_the_jaas_line_names_one() {
     let (proxy, gate) = msk();
     let profiles = file_with(
         "[default]\naws_access_key_id=USUAL\naws_secret_access_key=s\n[ops]\naws_access_key_id=OPS\n\
-         aws_secret_access_key=s\n[assumed]\nrole_arn=arn:aws:iam::1:role/x\nsource_profile=ops\n",
+         aws_secret_access_key=s\n[sso]\nsso_session=work\n",
     );
     let gate = gate.env("AWS_SHARED_CREDENTIALS_FILE", &profiles);
     gate.finds(0, &[]);
     assert_signed_by(&proxy, "USUAL");
-    gate.clone().env("AWS_PROFILE", "assumed").finds(4, &["login"]).says("role_arn, which is not supported");
+    gate.clone().env("AWS_PROFILE", "sso").finds(4, &["login"]).says("sso_session, which is not supported");
     gate.clone().env("AWS_CONFIG_FILE", "/").finds(4, &["login"]).says("the AWS profile").says("cannot be read");
     gate.clone().env("AWS_PROFILE", "absent").finds(4, &["login"]).says("has no keys");
 

@@ -128,9 +128,9 @@ fn what_would_test_another_principal_is_refused() {
         good.clone().env(name, value).refuses(name, cause);
     }
     good.env("KAFKA_SECURITY_PROTOCOL", "PLAINTEXT").refuses("KAFKA_SASL_USERNAME", "needs a login");
-    let role = "software.amazon.msk.auth.iam.IAMLoginModule required awsRoleArn=\"arn:aws:iam::1:role/x\";";
+    let role = "software.amazon.msk.auth.iam.IAMLoginModule required awsRoleAccessKeyId=\"x\";";
     let properties = file_with(format!("sasl.mechanism=AWS_MSK_IAM\n\nsasl.jaas.config={role}"));
     let place = format!("{}:3", properties.display());
-    base.env("KAFKA_PROPERTIES_FILE", &properties).refuses(&place, "`awsRoleArn` is not supported");
+    base.env("KAFKA_PROPERTIES_FILE", &properties).refuses(&place, "`awsRoleAccessKeyId` is not supported");
     assert_eq!(server.connections(), 0);
 }

@@ -8,6 +8,7 @@ use crate::cli::console::Stream;
 use crate::model::{ErrorKind, Exit, InputErrors};
 use crate::text::printable;
 use crate::transport::http;
+use crate::transport::proxy::Route;
 
 pub const ROUTES: [&str; 3] = ["startup", "ready", "live"];
 
@@ -36,7 +37,7 @@ async fn ask(context: &Context, route: Option<&str>) -> Result<(), ProbeError> {
     let route = route.ok_or(ProbeError::UnknownRoute)?;
     let url = format!("http://{}/{route}", context.settings.watch()?.listen.local_address());
     let request = Request::get(&url).body(Bytes::new())?;
-    match http::send(request, &[], context.settings.timeouts).await {
+    match http::send(request, &[], &Route::Direct, context.settings.timeouts).await {
         Ok(response) if response.status().is_success() => Ok(()),
         Ok(response) => Err(ProbeError::Unhealthy { url, status: response.status() }),
         Err(kind) => Err(ProbeError::Unreachable { url, kind }),

@@ -3,6 +3,7 @@
 //! `sources` lists where properties can be set, and `table` declares each one. `lookup` finds a row's value in the
 //! sources, and the other modules turn those values into a plain `ClientConfig`.
 
+pub mod extensions;
 mod file_label;
 mod file_url;
 pub mod jaas;

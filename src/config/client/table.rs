@@ -196,8 +196,14 @@ properties! {
         .secret()
         .help(Tokens);
     OAUTH_SCOPE = key("sasl.oauthbearer.scope").aliases(&[JaasOption("scope"), JaasOption("oauth.scope")]).help(Tokens);
+    OAUTH_ASSERTION_FILE = key("sasl.oauthbearer.assertion.file").help(Tokens);
+    OAUTH_ASSERTION_ISSUER = key("sasl.oauthbearer.assertion.claim.iss");
+    STRIMZI_ASSERTION_LOCATION = Property::new(JaasOption("oauth.client.assertion.location"));
+    STRIMZI_ASSERTION_TYPE = Property::new(JaasOption("oauth.client.assertion.type"));
+    STRIMZI_AUDIENCE = Property::new(JaasOption("oauth.audience"));
+    STRIMZI_TOKEN_LOCATION = Property::new(JaasOption("oauth.access.token.location"));
     OAUTH_EXTENSIONS = key("sasl.oauthbearer.extensions").help(Tokens);
-    JAAS_EXTENSION = Property::new(JaasPrefix("extension_"));
+    JAAS_EXTENSION = Property::new(JaasPrefix("extension_")).aliases(&[JaasPrefix("oauth.sasl.extension.")]);
     OAUTH_GRANT_TYPE = key("sasl.oauthbearer.grant.type");
     OAUTH_URLENCODE = key("sasl.oauthbearer.header.urlencode");
     HTTPS_CA_LOCATION = key("https.ca.location").path().help(Tokens);
@@ -208,7 +214,13 @@ properties! {
     JAAS_TRUSTSTORE_PASSWORD = Property::new(JaasOption("ssl.truststore.password"))
         .aliases(&[JaasOption("oauth.ssl.truststore.password")])
         .secret();
+    JAAS_TRUSTSTORE_CERTIFICATES = Property::new(JaasOption("ssl.truststore.certificates"))
+        .aliases(&[JaasOption("oauth.ssl.truststore.certificates")])
+        .secret();
     AWS_PROFILE_NAME = Property::new(JaasOption("awsProfileName"));
+    AWS_ROLE_ARN = Property::new(JaasOption("awsRoleArn"));
+    AWS_ROLE_SESSION_NAME = Property::new(JaasOption("awsRoleSessionName"));
+    AWS_ROLE_EXTERNAL_ID = Property::new(JaasOption("awsRoleExternalId")).secret();
 }
 
 /// The property that `key` names when case, dots and dashes are ignored, as in Spring's `ssl.trust-store-location`.

@@ -6,21 +6,53 @@ use std::path::PathBuf;
 use hyper::Uri;
 use percent_encoding::percent_decode_str;
 
-use super::file_label;
 use super::lookup::{Lookup, Purpose};
 use super::table::{self, Property};
 use super::tls::authorities;
 use super::value::Value;
-use crate::auth::{Aws, Oidc, TokenFileError, TokenSource, region_of, token_in_file};
+use super::{extensions, file_label};
+use crate::auth::{Aws, ClientProof, OAuthClient, Oidc, Role, TokenFileError, TokenSource, region_of, token_in_file};
+use crate::config::variables::Variables;
 use crate::config::{Environment, scalar};
 use crate::kafka::Credentials;
-use crate::model::{Address, Location};
+use crate::model::{Address, InputErrors, Location};
 use crate::text::{Redacted, reject_placeholder};
-use crate::transport::files::Files;
+use crate::transport::proxy::{Proxy, Route};
 use crate::transport::tls::Certificate;
 
 /// The CAs of the token endpoint.
-const TRUST: [&Property; 3] = [table::HTTPS_CA_LOCATION, table::HTTPS_CA_PEM, table::JAAS_TRUSTSTORE_LOCATION];
+const TRUST: [&Property; 4] = [
+    table::HTTPS_CA_LOCATION,
+    table::HTTPS_CA_PEM,
+    table::JAAS_TRUSTSTORE_LOCATION,
+    table::JAAS_TRUSTSTORE_CERTIFICATES,
+];
+const JWT_ASSERTION_TYPE: &str = "urn:ietf:params:oauth:client-assertion-type:jwt-bearer";
+/// The session name of AWS's Java library. It is part of the principal.
+const DEFAULT_ROLE_SESSION: &str = "aws-msk-iam-auth";
+
+/// The JAAS options of OAUTHBEARER that cannot change the principal. A store's content tells its type.
+const IGNORED_OAUTH_OPTIONS: [&str; 19] = [
+    "ssl.protocol",
+    "ssl.enabled.protocols",
+    "ssl.truststore.type",
+    "oauth.ssl.truststore.type",
+    "oauth.ssl.endpoint.identification.algorithm",
+    "oauth.ssl.secure.random.implementation",
+    "oauth.connect.timeout.seconds",
+    "oauth.read.timeout.seconds",
+    "oauth.http.retries",
+    "oauth.http.retry.pause.millis",
+    "oauth.username.claim",
+    "oauth.username.prefix",
+    "oauth.fallback.username.claim",
+    "oauth.fallback.username.prefix",
+    "oauth.max.token.expiry.seconds",
+    "oauth.access.token.is.jwt",
+    "oauth.include.accept.header",
+    "oauth.enable.metrics",
+    "oauth.config.id",
+];
 
 #[derive(Debug, thiserror::Error)]
 enum TokenSettingError {
@@ -28,8 +60,8 @@ enum TokenSettingError {
     File(Redacted, TokenFileError),
     #[error("is not an https:, http: or file: URL, or has credentials in it")]
     Url,
-    #[error("an extension is key=value, with letters alone in the key and ASCII in the value")]
-    Extension,
+    #[error("asks for an assertion signed by the client, which is not supported; give sasl.oauthbearer.assertion.file")]
+    SignedAssertion,
     #[error("is not set, and the broker's name holds no region")]
     NoRegion,
 }
@@ -43,19 +75,29 @@ pub fn is_oauth_option(option: &str) -> bool {
         table::JAAS_EXTENSION,
         table::JAAS_TRUSTSTORE_LOCATION,
         table::JAAS_TRUSTSTORE_PASSWORD,
+        table::JAAS_TRUSTSTORE_CERTIFICATES,
+        table::STRIMZI_ASSERTION_LOCATION,
+        table::STRIMZI_ASSERTION_TYPE,
+        table::STRIMZI_AUDIENCE,
+        table::STRIMZI_TOKEN_LOCATION,
     ];
-    // A store's type is accepted and not read: its content tells the format.
-    table::has_jaas_option(&properties, option) || option.ends_with("ssl.truststore.type")
+    table::has_jaas_option(&properties, option) || IGNORED_OAUTH_OPTIONS.contains(&option)
 }
 
 pub fn is_iam_option(option: &str) -> bool {
-    const IGNORED: [&str; 3] = ["awsDebugCreds", "awsMaxRetries", "awsMaxBackOffTimeMs"];
-    table::has_jaas_option(&[table::AWS_PROFILE_NAME], option) || IGNORED.contains(&option)
+    const IGNORED: [&str; 4] = ["awsDebugCreds", "awsMaxRetries", "awsMaxBackOffTimeMs", "awsStsRegion"];
+    let properties =
+        [table::AWS_PROFILE_NAME, table::AWS_ROLE_ARN, table::AWS_ROLE_SESSION_NAME, table::AWS_ROLE_EXTERNAL_ID];
+    table::has_jaas_option(&properties, option) || IGNORED.contains(&option)
 }
 
 /// The credentials for OAUTHBEARER. `None` after an error.
 pub fn oauth(lookup: &mut Lookup<'_>, trusted: Vec<Certificate>) -> Option<Credentials> {
-    let extensions = extensions(lookup);
+    let extensions = extensions::read(lookup);
+    if let Some(location) = lookup.get(table::STRIMZI_TOKEN_LOCATION) {
+        let source = TokenSource::File(token_file(lookup, &location, location.bare())?);
+        return Some(Credentials::Bearer { source, extensions });
+    }
     // Only one grant is supported, so this is read just to reject the others.
     lookup.parse(table::OAUTH_GRANT_TYPE, |text| scalar::choice(text, &[("client_credentials", ())]));
     let url = lookup.require(table::TOKEN_URL, Purpose::TokenUrl)?;
@@ -63,37 +105,94 @@ pub fn oauth(lookup: &mut Lookup<'_>, trusted: Vec<Certificate>) -> Option<Crede
     reject_placeholder(url.exact()).ok()?;
     let source = match url.bare().strip_prefix("file:") {
         Some(rest) => {
-            let path = token_file(rest.strip_prefix("//").unwrap_or(rest), lookup.files);
-            TokenSource::File(lookup.take(&url, path)?)
+            let path = percent_decode_str(rest.strip_prefix("//").unwrap_or(rest)).decode_utf8_lossy();
+            TokenSource::File(token_file(lookup, &url, &path)?)
         }
         None => TokenSource::Oidc(oidc(lookup, &url, trusted)?),
     };
     Some(Credentials::Bearer { source, extensions })
 }
 
-/// The path in a `file:` URL, if that file holds a token now.
-fn token_file(encoded_path: &str, files: Files) -> Result<PathBuf, TokenSettingError> {
-    let name = percent_decode_str(encoded_path).decode_utf8_lossy();
-    let path = PathBuf::from(&*name);
-    let Err(error) = token_in_file(files.text(&path)) else { return Ok(path) };
-    Err(TokenSettingError::File(file_label::for_path(&name), error))
+/// The path `name`, which `value` gives, if that file holds a token now. `None` after an error.
+fn token_file(lookup: &mut Lookup<'_>, value: &Value, name: &str) -> Option<PathBuf> {
+    let path = PathBuf::from(name);
+    let Err(error) = token_in_file(lookup.files.text(&path)) else { return Some(path) };
+    lookup.reject(value, TokenSettingError::File(file_label::for_path(name), error));
+    None
 }
 
 fn oidc(lookup: &mut Lookup<'_>, url: &Value, mut also_trusted: Vec<Certificate>) -> Option<Oidc> {
     let url = lookup.take(url, endpoint_url(url.bare()));
-    let client_id = lookup.require(table::OAUTH_CLIENT_ID, Purpose::TokenRequest);
-    let secret = lookup.require(table::OAUTH_CLIENT_SECRET, Purpose::TokenRequest);
+    let assertion = assertion_file(lookup);
+    let client_id = match assertion {
+        Some(_) => lookup.get(table::OAUTH_CLIENT_ID),
+        None => lookup.require(table::OAUTH_CLIENT_ID, Purpose::TokenRequest),
+    };
+    let proof_value = assertion.or_else(|| lookup.require(table::OAUTH_CLIENT_SECRET, Purpose::TokenRequest));
+    let proof = proof_value.as_ref().and_then(|value| client_proof(lookup, value));
     also_trusted.extend(authorities(lookup, &TRUST, table::JAAS_TRUSTSTORE_PASSWORD));
-    let scope = lookup.get(table::OAUTH_SCOPE).map(|scope| scope.bare().to_owned());
+    let scope = bare_text(lookup, table::OAUTH_SCOPE);
+    let audience = bare_text(lookup, table::STRIMZI_AUDIENCE);
     let encodes_credentials = lookup.parse(table::OAUTH_URLENCODE, scalar::yes_or_no).value().unwrap_or(false);
+    let route = route(lookup);
     Some(Oidc {
         url: url?,
-        client_id: client_id?.bare().to_owned(),
-        secret: secret?.source.text,
+        client: client_of(&proof_value?),
+        client_id: client_id.map(|id| id.bare().to_owned()),
+        proof: proof?,
         scope,
+        audience,
         encodes_credentials,
         also_trusted,
+        route,
     })
+}
+
+/// The setting that names the client assertion, if the application would send one.
+fn assertion_file(lookup: &mut Lookup<'_>) -> Option<Value> {
+    if let Some(file) = lookup.one_of(&[table::OAUTH_ASSERTION_FILE, table::STRIMZI_ASSERTION_LOCATION]) {
+        return Some(file);
+    }
+    // Java would sign an assertion and pass over the secret.
+    if let Some(issuer) = lookup.get(table::OAUTH_ASSERTION_ISSUER) {
+        lookup.reject(&issuer, TokenSettingError::SignedAssertion);
+    }
+    None
+}
+
+/// The proof in `value`, which is the client secret or the path of an assertion. `None` after an error.
+fn client_proof(lookup: &mut Lookup<'_>, value: &Value) -> Option<ClientProof> {
+    if value.property == table::OAUTH_CLIENT_SECRET {
+        return Some(ClientProof::Secret(value.source.text.clone()));
+    }
+    let path = token_file(lookup, value, value.bare())?;
+    let assertion_type =
+        bare_text(lookup, table::STRIMZI_ASSERTION_TYPE).unwrap_or_else(|| JWT_ASSERTION_TYPE.to_owned());
+    Some(ClientProof::AssertionFile { path, assertion_type })
+}
+
+/// The library that reads the secret or the assertion under the name that was used.
+fn client_of(proof: &Value) -> OAuthClient {
+    match proof.name.as_str() {
+        "sasl.oauthbearer.client.secret" => OAuthClient::Librdkafka,
+        name if name.starts_with("oauth.") => OAuthClient::Strimzi,
+        _ => OAuthClient::Java,
+    }
+}
+
+fn bare_text(lookup: &mut Lookup<'_>, property: &'static Property) -> Option<String> {
+    lookup.get(property).map(|value| value.bare().to_owned())
+}
+
+/// The way to HTTPS token services.
+fn route(lookup: &mut Lookup<'_>) -> Route {
+    // The gate's settings have already reported what is wrong with the other variables.
+    let variables = Variables::read(lookup.environment, &mut InputErrors::default());
+    if let Some(proxy) = variables.http_proxy.try_read(&mut lookup.errors, Proxy::parse) {
+        return Route::Through(proxy);
+    }
+    let has_https_proxy = ["HTTPS_PROXY", "https_proxy"].iter().any(|name| lookup.environment.ambient(name).is_some());
+    if has_https_proxy { Route::IgnoringHttpsProxy } else { Route::Direct }
 }
 
 fn endpoint_url(text: &str) -> Result<Uri, TokenSettingError> {
@@ -103,45 +202,24 @@ fn endpoint_url(text: &str) -> Result<Uri, TokenSettingError> {
     if is_http && has_plain_host { Ok(url) } else { Err(TokenSettingError::Url) }
 }
 
-/// The SASL extensions, as keys and values.
-fn extensions(lookup: &mut Lookup<'_>) -> Vec<(String, String)> {
-    let mut extensions = Vec::new();
-    for value in lookup.all_of(&[table::JAAS_EXTENSION, table::OAUTH_EXTENSIONS]) {
-        for (key, text) in extension_pairs(&value) {
-            let key = key.trim();
-            let text = text.trim();
-            if !is_valid_extension(key, text) {
-                lookup.reject(&value, TokenSettingError::Extension);
-            }
-            extensions.push((key.to_owned(), text.to_owned()));
-        }
-    }
-    extensions
-}
-
-/// The one pair of a JAAS option, or each pair of `a=1,b=2`.
-fn extension_pairs(value: &Value) -> Vec<(&str, &str)> {
-    match value.name.strip_prefix(table::JAAS_EXTENSION.name.as_str()) {
-        Some(key) => vec![(key, value.exact())],
-        None => value.bare().split_terminator(',').map(|pair| pair.split_once('=').unwrap_or_default()).collect(),
-    }
-}
-
-fn is_valid_extension(key: &str, text: &str) -> bool {
-    let is_valid_key = !key.is_empty() && key != "auth" && key.bytes().all(|byte| byte.is_ascii_alphabetic());
-    let is_valid_text = !text.is_empty() && text.bytes().all(|byte| (b' '..=b'~').contains(&byte));
-    is_valid_key && is_valid_text
-}
-
 /// The credentials for Amazon MSK. `None` if no region is known.
 pub fn iam(lookup: &mut Lookup<'_>, bootstrap: &[Address]) -> Option<Credentials> {
     let region = aws_region(lookup.environment, bootstrap);
     if region.is_none() && !bootstrap.is_empty() {
         lookup.errors.add(&Location::new("AWS_REGION"), TokenSettingError::NoRegion);
     }
-    let profile = lookup.get(table::AWS_PROFILE_NAME).map(|name| name.bare().to_owned());
-    let aws = Aws { region: region?, profile, variables: aws_variables(lookup.environment) };
+    let profile = bare_text(lookup, table::AWS_PROFILE_NAME);
+    let role = aws_role(lookup);
+    let route = route(lookup);
+    let aws = Aws { region: region?, profile, variables: aws_variables(lookup.environment), role, route };
     Some(Credentials::Bearer { source: TokenSource::Aws(aws), extensions: Vec::new() })
+}
+
+fn aws_role(lookup: &mut Lookup<'_>) -> Option<Role> {
+    let arn = bare_text(lookup, table::AWS_ROLE_ARN)?;
+    let session_name =
+        bare_text(lookup, table::AWS_ROLE_SESSION_NAME).unwrap_or_else(|| DEFAULT_ROLE_SESSION.to_owned());
+    Some(Role { arn, session_name, external_id: bare_text(lookup, table::AWS_ROLE_EXTERNAL_ID) })
 }
 
 /// The region in a broker's name, or else the one in the variables.

@@ -95,6 +95,7 @@ fn for_login(refusal: &AuthError) -> &'static str {
         }
         AuthError::Rejected { .. } => "check the user and the password, and that the user exists for this mechanism",
         AuthError::Unproven(_) => "this may not be your broker: check the address, and use SASL_SSL",
+        AuthError::ProxyRefused(_) => "check the login in PREFLIGHT_HTTP_PROXY, and that the proxy allows this service",
         AuthError::NoToken(_) => "check the client id, secret and scope, the token file, or the pod's AWS role",
     }
 }

@@ -16,8 +16,8 @@ use crate::transport::files::FileError;
 #[derive(Clone, PartialEq)]
 pub enum TokenSource {
     File(PathBuf),
-    Oidc(Oidc),
-    Aws(Aws),
+    Oidc(Box<Oidc>),
+    Aws(Box<Aws>),
 }
 
 /// The latest token. It outlives a client, so that the checks of `watch` share one.

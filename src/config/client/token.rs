@@ -108,7 +108,7 @@ pub fn oauth(lookup: &mut Lookup<'_>, trusted: Vec<Certificate>) -> Option<Crede
             let path = percent_decode_str(rest.strip_prefix("//").unwrap_or(rest)).decode_utf8_lossy();
             TokenSource::File(token_file(lookup, &url, &path)?)
         }
-        None => TokenSource::Oidc(oidc(lookup, &url, trusted)?),
+        None => TokenSource::Oidc(Box::new(oidc(lookup, &url, trusted)?)),
     };
     Some(Credentials::Bearer { source, extensions })
 }
@@ -212,7 +212,7 @@ pub fn iam(lookup: &mut Lookup<'_>, bootstrap: &[Address]) -> Option<Credentials
     let role = aws_role(lookup);
     let route = route(lookup);
     let aws = Aws { region: region?, profile, variables: aws_variables(lookup.environment), role, route };
-    Some(Credentials::Bearer { source: TokenSource::Aws(aws), extensions: Vec::new() })
+    Some(Credentials::Bearer { source: TokenSource::Aws(Box::new(aws)), extensions: Vec::new() })
 }
 
 fn aws_role(lookup: &mut Lookup<'_>) -> Option<Role> {

@@ -41,6 +41,8 @@ declare! {
     overrides: "PREFLIGHT_OVERRIDES" = "", "Requirements for every topic, in place of what it states";
     topic_prefix: "PREFLIGHT_TOPIC_PREFIX" = "", "Put before every topic name and pattern of the contract";
     only: "PREFLIGHT_ONLY" = "", "Names or `/patterns/`, before the prefix: keeps only these topics from the files";
+    framework: "PREFLIGHT_FRAMEWORK" = "", "`spring` or `quarkus`: read the connection, group and transactional id as that framework would";
+    app_config: "PREFLIGHT_APP_CONFIG" = "", "The framework's `.properties` or YAML files, comma-separated. A later one wins";
     mode: "PREFLIGHT_MODE" = "prod", "`prod` only reads. `dev` creates and repairs topics. `dry-run` shows what `dev` would do";
     timeout: "PREFLIGHT_TIMEOUT" = "60s", "Deadline for the whole run. `once`: no waiting, and 60s at most. `forever`: none";
     request_timeout: "PREFLIGHT_REQUEST_TIMEOUT" = "5s", "Bound on each look-up, connection, handshake and request";

@@ -69,6 +69,27 @@ pub fn jaas(bytes: &[u8]) {
     client::extensions::split_list(&text);
 }
 
+/// An application's file, in each syntax and under each framework.
+pub fn framework(bytes: &[u8]) {
+    use client::framework::document::{self, Syntax};
+    use client::framework::{AppFile, Application, Framework};
+
+    let environment = crate::config::Environment::new(std::iter::empty());
+    for syntax in [Syntax::Properties, Syntax::Yaml] {
+        let Ok(documents) = document::parse(&decode(bytes), syntax, &Location::file("a")) else { continue };
+        let files = [AppFile { path: "a".into(), documents }];
+        for framework in [Framework::Spring, Framework::Quarkus] {
+            let Ok(application) = Application::new(framework, &environment, &files, |_, _| Ok(Vec::new())) else {
+                continue;
+            };
+            application.ids(&mut Vec::new());
+            for key in ["bootstrap.servers", "sasl.jaas.config", "ssl.keystore.location"] {
+                application.property(key, &mut InputErrors::default());
+            }
+        }
+    }
+}
+
 pub fn addresses(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let _ = addresses::parse(&text);
@@ -135,6 +156,8 @@ mod tests {
             (contract, PLAIN),
             (properties, "a|=|:| |\t|\\|\\u|d83d|00e9|\n|\r|#|é"),
             (jaas, "M required |a|=|\"|'|\\|;| |//|/*|*/|\n|7|é"),
+            (framework, "\nspring.kafka.bootstrap-servers: |\nkafka.group.id: |\na: |${|a|:|}|\\|\n---|\n#---|[|]|é"),
+            (framework, "\nspring.config.activate.on-profile: |\nmp.messaging.incoming.|\n%prod|.|\"|a|: |!|&|,"),
             (addresses, "a|:|1|[|]|::1|://|SSL|/|,| |'|${|é"),
             (batches, "\0|\x01|\x02|\x03|\x04|\x0c|\x7f|\0\0\0|a"),
             (scram, "r=n|x|,s=|AAAA|,i=|4096|\n|v=|,|="),

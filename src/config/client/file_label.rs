@@ -17,7 +17,7 @@ pub fn for_secret(path: &str) -> Redacted {
     if has_folder(path) { Redacted::new(path) } else { withheld() }
 }
 
-fn withheld() -> Redacted {
+pub fn withheld() -> Redacted {
     Redacted::withheld("the file that it names")
 }
 

@@ -33,7 +33,7 @@ pub fn find(lookup: &mut Lookup<'_>) -> Option<Value> {
             return None;
         }
     };
-    let source = SourceText { text, location, location_names_property: true, has_escapes: false };
+    let source = SourceText { text, location, location_names_property: true, has_escapes: false, is_from_application: false };
     let property = table::JAAS_CONFIG;
     Some(Value { property, name: property.name.as_str().to_owned(), rank: 0, source, is_resolved: false })
 }

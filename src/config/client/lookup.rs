@@ -3,10 +3,12 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::rc::Rc;
 
+use super::framework::Application;
 use super::prefixed::PrefixedKeys;
 use super::providers::Providers;
-use super::sources::{self, PROPERTIES_FILE, PropertiesFile, Source, variable_of};
+use super::sources::{self, FrameworkSource, PROPERTIES_FILE, PropertiesFile, Source, variable_of};
 use super::table::{self, Name, Property};
 use super::value::{SourceText, Value};
 use crate::auth::Secret;
@@ -77,6 +79,7 @@ pub struct Lookup<'a> {
     pub prefixed: PrefixedKeys,
     /// Whether a value is set but could not be read, which explains what then seems to be missing.
     pub has_unreadable_value: Cell<bool>,
+    pub application: Option<Rc<Application<'a>>>,
     sources: Vec<Box<dyn Source + 'a>>,
     jaas_options: BTreeMap<String, JaasOption>,
 }
@@ -88,7 +91,34 @@ impl<'a> Lookup<'a> {
         let prefixed = file.prefixed.clone();
         let sources = sources::load(environment, files, file);
         let has_unreadable_value = Cell::new(false);
-        Self { environment, files, errors, prefixed, has_unreadable_value, sources, jaas_options: BTreeMap::new() }
+        Self { environment, files, errors, prefixed, has_unreadable_value, application: None, sources, jaas_options: BTreeMap::new() }
+    }
+
+    /// Puts the application's settings above every other source.
+    pub fn add_application(&mut self, application: Application<'a>) {
+        let application = Rc::new(application);
+        self.application = Some(application.clone());
+        self.sources.push(Box::new(FrameworkSource { application, environment: self.environment }));
+    }
+
+    /// Like `one_of`, but it records no error.
+    pub fn peek_one_of(&self, properties: &[&'static Property]) -> Option<Value> {
+        self.find_one(properties, &mut InputErrors::default())
+    }
+
+    /// The values of `properties` in all sources, also those that a higher source hides. It records no error.
+    pub fn in_every_source(&self, properties: &[&'static Property]) -> Vec<Value> {
+        let mut values = Vec::new();
+        for property in properties {
+            for name in property.names() {
+                let Name::Key(key) = name else { continue };
+                for (rank, source) in self.sources.iter().enumerate() {
+                    let source = source.get(property, key, &mut InputErrors::default());
+                    values.extend(source.map(|source| Value { property, name: key.to_owned(), rank, source, is_resolved: false }));
+                }
+            }
+        }
+        values
     }
 
     /// Makes an option of the JAAS `line` available to later lookups.
@@ -98,6 +128,7 @@ impl<'a> Lookup<'a> {
             location: line.source.location.clone(),
             location_names_property: false,
             has_escapes: line.source.has_escapes || line.exact().contains('\\'),
+            is_from_application: line.source.is_from_application,
         };
         self.jaas_options.insert(name, JaasOption { rank: line.rank, source, is_resolved: line.is_resolved });
     }
@@ -125,7 +156,8 @@ impl<'a> Lookup<'a> {
         let name = property.name.as_str();
         let variable = variable_of(name);
         let is_explained = self.errors.mentions(&variable) || self.errors.mentions(PROPERTIES_FILE);
-        if !is_explained {
+        let may_be_unresolved = self.application.is_some() && !self.errors.is_empty();
+        if !is_explained && !may_be_unresolved {
             self.errors.add(&Location::new(&variable), LookupError::Missing { name, purpose });
         }
     }
@@ -283,7 +315,7 @@ impl<'a> Lookup<'a> {
 }
 
 fn check_placeholder(value: &Value) -> Result<(), LookupError> {
-    if !value.property.is_secret && value.is_resolved {
+    if value.is_private() && !value.property.is_secret {
         return reject_placeholder(value.exact()).map_err(|_| LookupError::SecretPlaceholder);
     }
     if !value.property.is_secret {

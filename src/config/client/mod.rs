@@ -6,6 +6,7 @@
 pub mod extensions;
 mod file_label;
 mod file_url;
+pub mod framework;
 pub mod jaas;
 pub mod jaas_file;
 mod login;
@@ -51,6 +52,10 @@ pub enum Need {
 enum ConnectionError {
     #[error("is longer than {MAX_CLIENT_ID_SIZE} bytes")]
     LongClientId,
+    #[error("is not a list of host:port")]
+    ApplicationAddress,
+    #[error("is not set, and {0}")]
+    UnreadVariables(String),
     #[error("needs TLS: set security.protocol to SSL or SASL_SSL")]
     NeedsTls,
     #[error("needs a login: set security.protocol to SASL_SSL or SASL_PLAINTEXT")]
@@ -95,6 +100,9 @@ impl Protocol {
 /// Reads the connection's settings, and the files that they name.
 pub fn read(environment: &Environment, files: Files, need: Need) -> Result<ClientConfig, InputErrors> {
     let mut lookup = Lookup::new(environment, files);
+    if let Some(application) = framework::Application::load(environment, files)? {
+        lookup.add_application(application);
+    }
     let mut config = client_config(&mut lookup, need);
     config.sources = connection_sources(&lookup, &config);
     config.notes.extend(lookup.prefixed.note());
@@ -105,6 +113,7 @@ pub fn read(environment: &Environment, files: Files, need: Need) -> Result<Clien
             config.unchecked_ids.push(kind);
         }
     }
+    framework::agreement::apply(&mut lookup, &mut config);
     // After another error, the config may lack TLS or a login that is in fact set.
     if lookup.errors.is_empty() {
         lookup.errors.take(&Location::new(PROPERTIES_FILE), lookup.prefixed.check(&config));
@@ -182,7 +191,13 @@ fn reject_unused(lookup: &mut Lookup<'_>, properties: &[&'static Property], erro
 /// The bootstrap addresses. `protocol` is `None` if it is invalid.
 fn bootstrap(lookup: &mut Lookup<'_>, protocol: Option<Protocol>, need: Need) -> Vec<Address> {
     let Some(value) = ADDRESSES.into_iter().find_map(|property| lookup.get(property)) else {
-        if need == Need::Address {
+        if need == Need::Address
+            && lookup.application.is_none()
+            && let Some(hint) = framework::unread_variables(lookup.environment)
+        {
+            let variable = variable_of(table::BOOTSTRAP_SERVERS.name.as_str());
+            lookup.errors.add(&Location::new(&variable), ConnectionError::UnreadVariables(hint));
+        } else if need == Need::Address {
             match lookup.prefixed.missing_address() {
                 Some(error) => lookup.errors.add(&Location::new(PROPERTIES_FILE), error),
                 None => lookup.report_missing(table::BOOTSTRAP_SERVERS, Purpose::Address),
@@ -194,7 +209,12 @@ fn bootstrap(lookup: &mut Lookup<'_>, protocol: Option<Protocol>, need: Need) ->
     if reject_placeholder(value.exact()).is_err() {
         return Vec::new();
     }
-    let bootstrap = lookup.take(&value, addresses::parse(value.exact())).unwrap_or_default();
+    let parsed = addresses::parse(value.exact());
+    if parsed.is_err() && value.source.is_from_application {
+        lookup.reject(&value, ConnectionError::ApplicationAddress);
+        return Vec::new();
+    }
+    let bootstrap = lookup.take(&value, parsed).unwrap_or_default();
     if let Some(protocol) = protocol {
         if bootstrap.has_tls_scheme && !protocol.has_tls() {
             lookup.reject(&value, ConnectionError::TlsScheme);

@@ -12,15 +12,21 @@ use crate::text::{Redacted, listed};
 const MAX_KEY_SIZE: usize = 200;
 const MAX_PREFIXES: usize = 500;
 const FIX: &str = "give the keys with no prefix, or set the KAFKA_* variables";
+const FRAMEWORK_FIX: &str =
+    "For Spring Boot or Quarkus, set PREFLIGHT_FRAMEWORK and name the file in PREFLIGHT_APP_CONFIG";
 
 /// What the gate lacks because it does not read prefixed keys. Each variant holds the list of prefixes.
 #[derive(Debug, thiserror::Error)]
 pub enum PrefixError {
-    #[error("asks for TLS, but the gate would use none, since it reads no key behind a prefix ({0}); {FIX}")]
+    #[error(
+        "asks for TLS, but the gate would use none, since it reads no key behind a prefix ({0}); {FIX}. {FRAMEWORK_FIX}"
+    )]
     Tls(String),
-    #[error("asks for a login, but the gate would use none, since it reads no key behind a prefix ({0}); {FIX}")]
+    #[error(
+        "asks for a login, but the gate would use none, since it reads no key behind a prefix ({0}); {FIX}. {FRAMEWORK_FIX}"
+    )]
     Login(String),
-    #[error("gives the gate no address, since it reads no key behind a prefix ({0}); {FIX}")]
+    #[error("gives the gate no address, since it reads no key behind a prefix ({0}); {FIX}. {FRAMEWORK_FIX}")]
     Address(String),
 }
 
@@ -86,7 +92,11 @@ impl PrefixedKeys {
 
     /// The note for the report. `None` if there is no such key.
     pub fn note(&self) -> Option<String> {
-        Some(format!("{PROPERTIES_FILE} has connection keys behind a prefix ({}), which are not read", self.list()?))
+        let note =
+            format!("{PROPERTIES_FILE} has connection keys behind a prefix ({}), which are not read", self.list()?);
+        let is_framework =
+            |prefix: &String| ["spring.", "kafka.", "mp.", "%"].iter().any(|start| prefix.starts_with(start));
+        Some(if self.groups.keys().any(is_framework) { format!("{note}. {FRAMEWORK_FIX}") } else { note })
     }
 
     /// The error for a gate that has no address. `None` if no prefix explains that.

@@ -162,7 +162,7 @@ fn reject_content(lookup: &mut Lookup<'_>, value: &Value, error: impl Display) {
     if value.property.is_path && value.is_resolved {
         lookup.reject(value, format_args!("the file that it names {error}"));
     } else if value.property.is_path {
-        lookup.reject(value, format_args!("{} {error}", file_label::for_path(value.bare())));
+        lookup.reject(value, format_args!("{} {error}", value.cited_path(value.bare())));
     } else {
         lookup.reject(value, error);
     }

@@ -117,7 +117,7 @@ pub fn oauth(lookup: &mut Lookup<'_>, trusted: Vec<Certificate>) -> Option<Crede
 fn token_file(lookup: &mut Lookup<'_>, value: &Value, name: &str) -> Option<PathBuf> {
     let path = PathBuf::from(name);
     let Err(error) = token_in_file(lookup.files.text(&path)) else { return Some(path) };
-    lookup.reject(value, TokenSettingError::File(file_label::for_path(name), error));
+    lookup.reject(value, TokenSettingError::File(value.cited_path(name), error));
     None
 }
 

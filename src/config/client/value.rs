@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::file_label;
 use super::table::Property;
 use crate::auth::Secret;
 use crate::config::scalar::bare;
@@ -17,6 +18,8 @@ pub struct SourceText {
     pub location_names_property: bool,
     /// Whether it was written with backslash escapes.
     pub has_escapes: bool,
+    /// Whether it is from a framework's settings, of which no error cites a value.
+    pub is_from_application: bool,
 }
 
 /// The value of a property, under one of its names.
@@ -43,7 +46,20 @@ impl Value {
 
     /// The text for an error message.
     pub fn cited(&self) -> Redacted {
-        if self.is_resolved { Redacted::withheld("its resolved value") } else { Redacted::word(self.bare()) }
+        if self.is_resolved {
+            return Redacted::withheld("its resolved value");
+        }
+        if self.source.is_from_application { Redacted::withheld("its value") } else { Redacted::word(self.bare()) }
+    }
+
+    /// The name for an error message of `path`, which is the value or a part of it.
+    pub fn cited_path(&self, path: &str) -> Redacted {
+        if self.is_private() { file_label::withheld() } else { file_label::for_path(path) }
+    }
+
+    /// Whether it came through a config provider or from an application's config, so that no error may cite it.
+    pub fn is_private(&self) -> bool {
+        self.is_resolved || self.source.is_from_application
     }
 
     /// What looks like an accident in a user name or password.

@@ -34,7 +34,8 @@ enum PropertiesFileError {
     Capitals,
     #[error(
         "{path} is YAML (see line {line}), such as a framework's application.yml, and only a properties file is read \
-         here; give flat lines such as security.protocol=SASL_SSL, or set the KAFKA_* variables"
+         here; give flat lines such as security.protocol=SASL_SSL, or set the KAFKA_* variables. For Spring Boot or \
+         Quarkus, set PREFLIGHT_FRAMEWORK and name the file in PREFLIGHT_APP_CONFIG"
     )]
     Yaml { path: Redacted, line: usize },
 }
@@ -117,6 +118,7 @@ impl Source for PropertiesFile {
             location,
             location_names_property: false,
             has_escapes: entry.has_escapes,
+            is_from_application: false,
         })
     }
 }

@@ -1,9 +1,11 @@
 //! The places that client properties come from.
 
 mod file;
+mod framework;
 mod variables;
 
 pub use file::{PROPERTIES_FILE, PropertiesFile};
+pub use framework::FrameworkSource;
 pub use variables::variable_of;
 
 use super::table::Property;

@@ -69,5 +69,5 @@ impl Variables<'_> {
 }
 
 fn source_text(text: Secret, location: Location) -> SourceText {
-    SourceText { text, location, location_names_property: true, has_escapes: false }
+    SourceText { text, location, location_names_property: true, has_escapes: false, is_from_application: false }
 }

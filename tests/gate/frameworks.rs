@@ -79,7 +79,7 @@ fn shown(gate: &Gate) -> Ran {
 fn spring_yaml_gives_the_connection_and_the_ids() {
     let shop = Application::with(&[("application.yml", SHOP)]);
     let ran = shown(&shop.under("spring")).says("one.invalid:1").says("two.invalid:2").says("base-user");
-    ran.says(&shop.line(14)).says("shop-readers").says("shop-tx-0");
+    ran.says(&shop.line(14)).says("group is `shop-readers`").says("transactional id is `shop-tx-0`");
 }
 
 #[test]
@@ -124,6 +124,14 @@ fn kafka_variables_fill_gaps_and_replace_the_address_but_not_the_login() {
     }
     let partial = Application::with(&[("application.properties", "spring.kafka.security.protocol=SASL_PLAINTEXT")]);
     shown(&partial.under("spring").logging_in("PLAIN", "gap-user", "hunter2")).says("gap-user").says("assumed");
+}
+
+#[test]
+fn spring_reads_a_properties_file_as_latin_1() {
+    for (name, user) in [("application-default.properties", "zoÃ©"), ("application-default.yml", "zoé")] {
+        let shop = Application::with(&[("application.yml", SHOP), (name, "shop.user: zoé")]);
+        shown(&shop.under("spring")).says(user);
+    }
 }
 
 #[test]
@@ -202,8 +210,9 @@ fn an_id_that_cannot_be_resolved_only_gets_a_note() {
 fn quarkus_reads_its_profile_and_its_variables() {
     let till = Application::with(&[("application.properties", TILL)]);
     let gate = till.under("quarkus");
-    shown(&gate.clone().env("TILL_HOST", "")).says("shared.invalid:1").says("till-user").says(&till.line(2));
+    shown(&gate.clone().env("TILL_HOST", "")).says("shared.invalid:1").says("till-user").says(&till.line(3));
     shown(&gate.clone().env("QUARKUS_PROFILE", "dev")).says("base.invalid:1").never_says("till-user");
+    shown(&gate).says("group is `till`");
     let line = "a.ScramLoginModule required username=\"other-user\" password=\"${SHOP_PASSWORD}\";";
     shown(&gate.clone().env("KAFKA_SASL_JAAS_CONFIG", line)).says("other-user");
     gate.env("KAFKA_SASL_USERNAME", "admin").refuses("KAFKA_SASL_USERNAME", "another login");

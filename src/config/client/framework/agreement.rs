@@ -6,7 +6,8 @@ use crate::config::client::table::{self, Property};
 use crate::config::client::value::Value;
 use crate::config::client::{jaas, tls};
 use crate::kafka::ClientConfig;
-use crate::model::{CoordinatorType, InputErrors, Location};
+use crate::model::{CoordinatorType, InferredId, InputErrors, Location};
+use crate::text::cited;
 
 /// Each item is one part of a login, with the properties that can give it.
 const LOGIN: [&[&Property]; 11] = [
@@ -103,6 +104,13 @@ fn add_ids(lookup: &Lookup<'_>, application: &Application<'_>, config: &mut Clie
             let value = super::Resolved { name, text: source.text, location: source.location };
             config.inferred_ids.extend(inferred_id(kind, value, ""));
         }
+    }
+    for InferredId { key, location } in &config.inferred_ids {
+        let kind = match key.kind {
+            CoordinatorType::Group => "group",
+            CoordinatorType::Transaction => "transactional id",
+        };
+        config.notes.push(format!("the application's {kind} is {} (from {location})", cited(&key.id)));
     }
 }
 

@@ -134,8 +134,10 @@ impl<'a> Application<'a> {
         if paths.len() > MAX_FILES {
             return Err(InputErrors::one(&Location::new(APP_CONFIG), FrameworkError::TooManyFiles));
         }
-        let named: Result<Vec<_>, _> = paths.iter().map(|path| AppFile::read(Path::new(path), files)).collect();
-        Self::new(framework, environment, &named?, |file, profiles| file.profile_files(profiles, files)).map(Some)
+        let named: Result<Vec<_>, _> =
+            paths.iter().map(|path| AppFile::read(Path::new(path), framework, files)).collect();
+        Self::new(framework, environment, &named?, |file, profiles| file.profile_files(profiles, framework, files))
+            .map(Some)
     }
 
     /// `profile_files` gives the files that overlay one of `named` under the active profiles.

@@ -2,8 +2,8 @@
 
 use super::config_maps::{ConfigMapRef, ReferringTopic, StoredConfig};
 use super::pending::{FileName, PatchFile};
-use super::resource_types::products;
 use super::plain::PlainError;
+use super::resource_types::products;
 use super::yaml::{AtLine, Field, Mapping, Node, Value, YamlError};
 use crate::contract::builder::{ContractBuilder, Target};
 use crate::contract::constraint::Operator;

@@ -8,9 +8,10 @@ mod document;
 mod jikkou;
 mod kustomize;
 pub(super) mod pending;
+mod plain;
 mod resource_types;
 mod resources;
-mod plain;
+mod scanner;
 #[cfg(test)]
 mod tests;
 mod text;
@@ -24,7 +25,8 @@ use crate::model::Location;
 use document::Reader;
 
 /// The readers of YAML documents. The first that accepts a document reads it.
-const READERS: &[Reader] = &[jikkou::TOPIC_READER, jikkou::LIST_READER, jikkou::CONFIG_MAP_READER, resources::READER, plain::READER];
+const READERS: &[Reader] =
+    &[jikkou::TOPIC_READER, jikkou::LIST_READER, jikkou::CONFIG_MAP_READER, resources::READER, plain::READER];
 
 const BYTE_ORDER_MARK: char = '\u{feff}';
 /// DOS ends a file with it.

@@ -6,13 +6,15 @@ use std::time::Duration;
 use serde_json::Value;
 
 use crate::check::tests::{address, cluster, healthy, observed, partition, present};
-use crate::check::{ChangeProblem, ClusterProblem, Finding, RequirementProblem, Rules, check, disqualify};
+use crate::check::{
+    ChangeProblem, ClusterProblem, Finding, RequirementProblem, Rules, SmokeProblem, check, disqualify,
+};
 use crate::contract::tests::contract;
 use crate::model::{
-    Action, Attribution, AuthError, AuthorizedOperations, BatchError, BrokerError, Caller, ClientError, ConfigSource,
-    Configs, CoordinatorKey, CoordinatorState, CoordinatorType, CredentialSlip, ErrorKind, InputError, InternalTopic,
-    KeyAnalysis, Leader, Location, Mode, NewTopic, Observation, Partition, Partitioner, Principal, SampleError, Step,
-    TlsError, TopicDescription, TopicName, TopicState,
+    Action, Attribution, AuthError, AuthorizedOperations, BatchError, BrokerError, Caller, ChangeResult, ClientError,
+    ConfigSource, Configs, CoordinatorKey, CoordinatorState, CoordinatorType, CredentialSlip, ErrorKind, InputError,
+    InternalTopic, KeyAnalysis, Leader, Location, Mode, NewTopic, Observation, Partition, Partitioner, Principal,
+    Resource, RoundTripError, RoundTripStep, SampleError, Step, TlsError, TopicDescription, TopicName, TopicState,
 };
 use crate::report::{CommandResult, Outcome, Reconciliation, Topics};
 
@@ -210,6 +212,7 @@ fn cluster_settings_and_changes() {
     page.add("a small cluster", check(&contract("t"), &Rules { min_brokers: 5, ..Rules::default() }, &small));
     page.mode = Mode::Dev;
     page.add("a laptop, in dev", vec![ClusterProblem::TooFewBrokers { needed: 3, listed: 1 }.into()]);
+    page.add("a small cluster", vec![ClusterProblem::TransactionTopic { replicas: 3, brokers: 1 }.into()]);
     page.add("no certificate check", vec![ClusterProblem::Insecure.into()]);
     page.add("no name check and no CA", vec![ClusterProblem::NameUnchecked.into()]);
     let error = InputError { location: Location::file("topics.txt").at_line(2), message: "what is wrong".to_owned() };
@@ -331,5 +334,22 @@ fn partitioners() {
         observation.samples.insert(TopicName::new("t").unwrap(), sample);
         page.add_checked(title, text, &observation);
     }
+    insta::assert_snapshot!(page.text);
+}
+
+#[test]
+fn smoke() {
+    let mut page = Page::default();
+    let step = RoundTripStep::Write;
+    for (title, problem) in [
+        ("not yet the leader", SmokeProblem::NotLeading(None)),
+        ("denied", SmokeProblem::RoundTrip(RoundTripError::Rejected { step, error: broker_error(29, false) })),
+        ("too few in sync", SmokeProblem::RoundTrip(RoundTripError::Rejected { step, error: broker_error(19, true) })),
+        ("lost", SmokeProblem::RoundTrip(RoundTripError::NotReadBack { offset: 0 })),
+    ] {
+        page.add(title, vec![Finding::new(Resource::Broker(1), problem)]);
+    }
+    let leftover = SmokeProblem::NotDeleted(ChangeResult::Rejected(broker_error(73, false)));
+    page.add("not deleted", vec![Finding::new(&TopicName::new("topic-preflight-smoke-1").unwrap(), leftover)]);
     insta::assert_snapshot!(page.text);
 }

@@ -12,7 +12,7 @@ mod store;
 mod tokens;
 
 pub use aws::{Aws, Role};
-pub use msk::region_of;
+pub use msk::{region_in_custom_name, region_of};
 pub use oidc::{ClientProof, OAuthClient, Oidc};
 pub use secret::Secret;
 pub use store::{Contents, Passwords, Store, StoreError};

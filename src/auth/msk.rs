@@ -13,19 +13,18 @@ use super::{Secret, url_encoded};
 
 pub const LIFETIME: Duration = Duration::from_secs(900);
 
-/// The region in `b-1.name.x.c2.kafka.eu-west-1.amazonaws.com`, in a serverless cluster's name, or
-/// anywhere in a custom name such as `b-1.msk.eu-west-1.corp.example`.
+/// The region in `b-1.name.x.c2.kafka.eu-west-1.amazonaws.com`, or in a serverless cluster's name.
 pub fn region_of(host: &str) -> Option<String> {
     let host = host.to_ascii_lowercase();
     let labels: Vec<_> = host.split('.').collect();
-    let in_amazon_name = labels.windows(3).find_map(|labels| match *labels {
+    labels.windows(3).find_map(|labels| match *labels {
         ["kafka" | "kafka-serverless", region, "amazonaws"] => Some(region.to_owned()),
         _ => None,
-    });
-    in_amazon_name.or_else(|| region_in_custom_name(&host))
+    })
 }
 
-fn region_in_custom_name(host: &str) -> Option<String> {
+/// What looks like a region anywhere in a name, such as `b-1.msk.eu-west-1.corp.example`.
+pub fn region_in_custom_name(host: &str) -> Option<String> {
     const REGION: &str = r"\b(af|ap|ca|cn|eu|il|me|mx|sa|us|us-gov)-(central|east|west|(north|south)(east|west)?)-\d\b";
     let found = Regex::new(REGION).ok()?.find(host)?;
     Some(found.as_str().to_owned())
@@ -114,9 +113,9 @@ mod tests {
     fn the_region_comes_from_the_brokers_name() {
         assert_eq!(region_of("b-1.demo.x.c2.kafka.eu-west-1.amazonaws.com").unwrap(), "eu-west-1");
         assert_eq!(region_of("boot-x.c1.kafka-serverless.cn-north-1.amazonaws.com.cn").unwrap(), "cn-north-1");
-        assert_eq!(region_of("b-1.msk.eu-west-1.corp.example").unwrap(), "eu-west-1");
-        assert_eq!(region_of("msk-us-gov-east-1.corp.example").unwrap(), "us-gov-east-1");
-        assert_eq!(region_of("menu-west-1.my-kafka-1.example"), None);
+        assert_eq!(region_in_custom_name("b-1.msk.eu-west-1.corp.example").unwrap(), "eu-west-1");
+        assert_eq!(region_in_custom_name("msk-us-gov-east-1.corp.example").unwrap(), "us-gov-east-1");
+        assert_eq!(region_in_custom_name("menu-west-1.my-kafka-1.example"), None);
         assert_eq!(region_of("kafka.example.com"), None);
     }
 }

@@ -286,3 +286,11 @@ fn an_instance_may_answer_only_imds_v1_and_a_silent_one_names_the_hop_limit() {
     let gate = gate.env("AWS_EC2_METADATA_SERVICE_ENDPOINT", format!("http://{}", silent.address));
     gate.env("PREFLIGHT_TIMEOUT", "5s").finds(3, &["unreachable"]).says("hop limit of 2 or more");
 }
+
+#[test]
+fn an_msk_login_is_not_stopped_by_a_jvms_file_that_is_absent() {
+    let gate = Gate::bare().args(&["validate"]).env("PREFLIGHT_TOPICS", "a").env("AWS_REGION", "eu-west-1");
+    let gate = gate.env("KAFKA_SECURITY_PROTOCOL", "SASL_SSL").env("KAFKA_SASL_MECHANISM", "AWS_MSK_IAM");
+    let gate = gate.env("KAFKA_OPTS", "-Djava.security.auth.login.config=/absent/jaas.conf");
+    gate.finds(0, &[]).says("a profile or a role in it was not used");
+}

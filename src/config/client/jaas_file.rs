@@ -15,7 +15,9 @@ const JAAS_CONFIG_FILE: &str = "KAFKA_SASL_JAAS_CONFIG_FILE";
 const JVM_OPTION: &str = "-Djava.security.auth.login.config=";
 
 /// The text of the JAAS configuration. `None` if there is none, and after an error.
-pub fn find(lookup: &mut Lookup<'_>) -> Option<Value> {
+///
+/// A login that works with no JAAS line, as MSK's does, is not stopped by a JVM's file that the gate was not given.
+pub fn find(lookup: &mut Lookup<'_>, works_without: bool) -> Option<Value> {
     if let Some(value) = lookup.get(table::JAAS_CONFIG) {
         return Some(value);
     }
@@ -27,13 +29,19 @@ pub fn find(lookup: &mut Lookup<'_>) -> Option<Value> {
     let location = Location::new(KAFKA_OPTS);
     let text = match lookup.files.text(Path::new(&*path)) {
         Ok(text) => Secret::new(text),
+        Err(error) if works_without => {
+            let file = file_label::for_path(&path);
+            lookup.notes.push(format!("{KAFKA_OPTS}: {file} {error}, so a profile or a role in it was not used"));
+            return None;
+        }
         Err(error) => {
             lookup.errors.add(&location, format_args!("{} {error}", file_label::for_path(&path)));
             lookup.has_unreadable_value.set(true);
             return None;
         }
     };
-    let source = SourceText { text, location, location_names_property: true, has_escapes: false, is_from_application: false };
+    let source =
+        SourceText { text, location, location_names_property: true, has_escapes: false, is_from_application: false };
     let property = table::JAAS_CONFIG;
     Some(Value { property, name: property.name.as_str().to_owned(), rank: 0, source, is_resolved: false })
 }

@@ -89,7 +89,7 @@ impl Mechanism {
 /// What the login presents. `None` after an error.
 pub fn credentials(lookup: &mut Lookup<'_>, bootstrap: &[Address], trusted: Vec<Certificate>) -> Option<Credentials> {
     let mechanism = mechanism(lookup)?;
-    if let Some(line) = jaas_file::find(lookup) {
+    if let Some(line) = jaas_file::find(lookup, matches!(mechanism, Mechanism::Iam)) {
         let jaas = lookup.take(&line, jaas_file::parse(&line))?;
         lookup.take(&line, mechanism.check_login_module(&jaas.module))?;
         add_jaas_options(lookup, &line, jaas.options, mechanism);

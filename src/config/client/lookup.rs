@@ -77,6 +77,8 @@ pub struct Lookup<'a> {
     pub files: Files,
     pub errors: InputErrors,
     pub prefixed: PrefixedKeys,
+    /// Remarks for the report.
+    pub notes: Vec<String>,
     /// Whether a value is set but could not be read, which explains what then seems to be missing.
     pub has_unreadable_value: Cell<bool>,
     pub application: Option<Rc<Application<'a>>>,
@@ -91,7 +93,17 @@ impl<'a> Lookup<'a> {
         let prefixed = file.prefixed.clone();
         let sources = sources::load(environment, files, file);
         let has_unreadable_value = Cell::new(false);
-        Self { environment, files, errors, prefixed, has_unreadable_value, application: None, sources, jaas_options: BTreeMap::new() }
+        Self {
+            environment,
+            files,
+            errors,
+            prefixed,
+            has_unreadable_value,
+            application: None,
+            notes: Vec::new(),
+            sources,
+            jaas_options: BTreeMap::new(),
+        }
     }
 
     /// Puts the application's settings above every other source.
@@ -114,7 +126,13 @@ impl<'a> Lookup<'a> {
                 let Name::Key(key) = name else { continue };
                 for (rank, source) in self.sources.iter().enumerate() {
                     let source = source.get(property, key, &mut InputErrors::default());
-                    values.extend(source.map(|source| Value { property, name: key.to_owned(), rank, source, is_resolved: false }));
+                    values.extend(source.map(|source| Value {
+                        property,
+                        name: key.to_owned(),
+                        rank,
+                        source,
+                        is_resolved: false,
+                    }));
                 }
             }
         }

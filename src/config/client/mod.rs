@@ -104,6 +104,7 @@ pub fn read(environment: &Environment, files: Files, need: Need) -> Result<Clien
         lookup.add_application(application);
     }
     let mut config = client_config(&mut lookup, need);
+    config.notes.append(&mut lookup.notes);
     config.sources = connection_sources(&lookup, &config);
     config.notes.extend(lookup.prefixed.note());
     for (kind, property) in
@@ -164,7 +165,8 @@ fn connection_sources(lookup: &Lookup<'_>, config: &ClientConfig) -> ConnectionS
     let principal = match &config.sasl {
         Some(Credentials::Plain(_) | Credentials::Scram(..)) => lookup.location_of(&[table::USERNAME]),
         Some(Credentials::Bearer { .. }) => None,
-        None => config.tls.as_ref().and_then(|_| lookup.location_of(&[&tls::CERTIFICATE[..], &tls::KEY].concat())),
+        None if config.tls.as_ref().is_none_or(|tls| tls.identity.is_none()) => None,
+        None => lookup.location_of(&[&tls::CERTIFICATE[..], &tls::KEY].concat()),
     };
     ConnectionSources {
         bootstrap: lookup.location_of(&ADDRESSES),

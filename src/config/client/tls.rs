@@ -3,10 +3,10 @@
 use std::fmt::Display;
 use std::path::Path;
 
+use super::file_url;
 use super::lookup::Lookup;
 use super::table::{self, Property};
 use super::value::Value;
-use super::{file_label, file_url};
 use crate::auth::{Contents, Passwords, Secret, Store, StoreError};
 use crate::config::scalar::{self, ChoiceError};
 use crate::transport::files::FileError;

@@ -6,12 +6,15 @@ use std::path::PathBuf;
 use hyper::Uri;
 use percent_encoding::percent_decode_str;
 
+use super::extensions;
 use super::lookup::{Lookup, Purpose};
 use super::table::{self, Property};
 use super::tls::authorities;
 use super::value::Value;
-use super::{extensions, file_label};
-use crate::auth::{Aws, ClientProof, OAuthClient, Oidc, Role, TokenFileError, TokenSource, region_of, token_in_file};
+use crate::auth::{
+    Aws, ClientProof, OAuthClient, Oidc, Role, TokenFileError, TokenSource, region_in_custom_name, region_of,
+    token_in_file,
+};
 use crate::config::variables::Variables;
 use crate::config::{Environment, scalar};
 use crate::kafka::Credentials;
@@ -222,13 +225,15 @@ fn aws_role(lookup: &mut Lookup<'_>) -> Option<Role> {
     Some(Role { arn, session_name, external_id: bare_text(lookup, table::AWS_ROLE_EXTERNAL_ID) })
 }
 
-/// The region in a broker's name, or else the one in the variables.
+/// The region in an Amazon broker's name, or else in the variables. A custom name is only a guess, and comes last.
 fn aws_region(environment: &Environment, bootstrap: &[Address]) -> Option<String> {
     if let Some(region) = bootstrap.iter().find_map(|address| region_of(&address.host)) {
         return Some(region);
     }
-    let region = environment.ambient("AWS_REGION").or(environment.ambient("AWS_DEFAULT_REGION"))?;
-    Some(scalar::bare(region).to_owned())
+    match environment.ambient("AWS_REGION").or(environment.ambient("AWS_DEFAULT_REGION")) {
+        Some(region) => Some(scalar::bare(region).to_owned()),
+        None => bootstrap.iter().find_map(|address| region_in_custom_name(&address.host)),
+    }
 }
 
 fn aws_variables(environment: &Environment) -> HashMap<String, String> {

@@ -48,7 +48,7 @@ pub fn apply(lookup: &mut Lookup<'_>, config: &mut ClientConfig) {
 }
 
 fn address_note(lookup: &Lookup<'_>, application: &Application<'_>) -> Option<String> {
-    let used = lookup.peek_one_of(&[table::BOOTSTRAP_SERVERS]).or_else(|| lookup.peek(&[table::BROKERS]));
+    let used = lookup.peek_one_of(&[table::BOOTSTRAP_SERVERS]).or_else(|| lookup.peek_one_of(&[table::BROKERS]));
     let Some(used) = used else { return Some("the application's settings give no address".to_owned()) };
     let mut errors = InputErrors::default();
     let own = application.property(table::BOOTSTRAP_SERVERS.name.as_str(), &mut errors);

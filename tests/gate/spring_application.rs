@@ -39,7 +39,7 @@ fn both_log_in_as_the_same_principal_under_each_profile() {
     for name in USERS {
         secured_cluster().create(name, 1, 1);
         let application = Application::new(name);
-        application.allow(&format!("--operation Write --operation Read --topic {name} --group {name}"));
+        application.allow(&format!("--producer --consumer --topic {name} --group {name}"));
         application.comes_to(&format!("{name} access=write group.id={name}"), &[]);
     }
     let folder = tempfile::tempdir().unwrap();

@@ -62,13 +62,18 @@ fn both_log_in_as_the_same_principal_under_each_profile() {
     }
 }
 
-/// Spring Boot finds `application.yml` in its working folder.
+/// Spring Boot finds `application.yml` in its working folder. It reads class files, so the source is compiled first.
 fn run_application(folder: &Path, variables: &[(&str, &str)], topics: &[&str]) -> String {
     let jars = output_of(Command::new(project_file("scripts/kafka-jars")).args(["3.4.5", "spring"]));
-    let mut java = Command::new("java");
-    java.args(["-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", &format!("{}/*", jars.trim_end())]);
-    java.arg(project_file("tests/gate/support/SpringWriter.java")).args(topics);
-    output_of(java.current_dir(folder).envs(variables.iter().copied()))
+    let class_path = format!("classes:{}/*", jars.trim_end());
+    let java = || {
+        let mut java = Command::new("java");
+        java.args(["-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", &class_path]).current_dir(folder);
+        java
+    };
+    let source = project_file("tests/gate/support/SpringWriter.java");
+    output_of(java().args(["com.sun.tools.javac.Main", "-proc:none", "-d", "classes", &source]));
+    output_of(java().arg("SpringWriter").args(topics).envs(variables.iter().copied()))
 }
 
 #[test]

@@ -178,6 +178,8 @@ fn no_error_cites_a_value_of_the_application() {
         ("spring.kafka.bootstrap-servers: a${hunter2}".to_owned(), 1, "not set"),
         ("spring.kafka.bootstrap-servers: hunter2${HOST}".to_owned(), 1, "`HOST`"),
         ("password: *hunter2".to_owned(), 1, "not valid YAML"),
+        ("a:\n\tpassword: hunter2".to_owned(), 2, "with a tab"),
+        ("```yaml\npassword: hunter2\n```".to_owned(), 1, "Markdown fence"),
         (format!("{tls}key-store-location: /hunter2.p12"), 2, "class path"),
         (format!("{tls}trust-store-location: file:/hunter2.p12"), 2, "the file that it names"),
         (format!("{tls}key-password: 0123"), 2, "quotes"),

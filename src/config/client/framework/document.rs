@@ -21,6 +21,12 @@ enum DocumentError {
     /// The parser's own message may cite the file's text.
     #[error("is not valid YAML")]
     Syntax,
+    #[error("is not valid YAML: it is indented with a tab, and YAML takes only spaces")]
+    Tab,
+    #[error("is not valid YAML: it has a no-break space, which YAML does not take as a space")]
+    NoBreakSpace,
+    #[error("is not valid YAML: it begins with a Markdown fence")]
+    Fence,
     #[error("has a key twice; between two documents goes a line of `---`")]
     DuplicateKey,
     #[error(transparent)]
@@ -95,6 +101,9 @@ fn from_yaml(text: &str, file: &Location) -> Result<Vec<Document>, AtLine<Docume
         documents.push(std::mem::take(&mut flattener.document));
         if result.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
     });
+    if let Err(AtLine { line, error: YamlError::Syntax(_) }) = parsed {
+        return Err(AtLine { line, error: syntax_error(&text, line) });
+    }
     parsed.map_err(without_text)?;
     result.map(|()| documents)
 }
@@ -106,6 +115,20 @@ fn without_text(AtLine { line, error }: AtLine<YamlError>) -> AtLine<DocumentErr
         other => DocumentError::Yaml(other),
     };
     AtLine { line, error }
+}
+
+/// Names the usual causes that cannot be seen in an editor. The parser may notice one a line late.
+fn syntax_error(text: &str, line: usize) -> DocumentError {
+    let nearby: Vec<_> = text.lines().take(line).skip(line.saturating_sub(2)).collect();
+    if text.starts_with("```") {
+        DocumentError::Fence
+    } else if nearby.iter().any(|line| line.trim_start_matches(' ').starts_with('\t')) {
+        DocumentError::Tab
+    } else if nearby.iter().any(|line| line.contains('\u{a0}')) {
+        DocumentError::NoBreakSpace
+    } else {
+        DocumentError::Syntax
+    }
 }
 
 /// Turns nested mappings into dotted keys, and a list of scalars into one comma-separated text.

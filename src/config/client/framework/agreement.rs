@@ -10,7 +10,7 @@ use crate::model::{CoordinatorType, InferredId, InputErrors, Location};
 use crate::text::cited;
 
 /// Each item is one part of a login, with the properties that can give it.
-const LOGIN: [&[&Property]; 11] = [
+const LOGIN: [&[&Property]; 12] = [
     &[table::SECURITY_PROTOCOL],
     &[table::MECHANISM],
     &[table::JAAS_CONFIG],
@@ -20,6 +20,7 @@ const LOGIN: [&[&Property]; 11] = [
     &[table::OAUTH_CLIENT_ID],
     &[table::OAUTH_CLIENT_SECRET],
     &[table::OAUTH_SCOPE],
+    &[table::OAUTH_ASSERTION_FILE],
     &tls::KEY,
     &tls::CERTIFICATE,
 ];

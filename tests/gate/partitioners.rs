@@ -279,7 +279,8 @@ fn an_audit_of_a_pattern_prints_a_row_for_each_match() {
     let ran = audit(r"/till\..*/").finds(1, &["mixed-partitioners till.orders"]);
     assert_eq!(verdicts(&ran), ["till.empty null", "till.invoices murmur2", "till.orders mixed"]);
     let text = audit(r"/till\..*/").run().exits(1).stdout.replace(&address, "BROKER");
-    let (before_the_time, _) = text.rsplit_once(" after ").unwrap();
+    // A run of a second or more gives its time next.
+    let before_the_time = text.split_inclusive("(till.orders)").next().unwrap();
     insta::assert_snapshot!("table", before_the_time);
 
     audit("till.absent").finds(1, &["missing till.absent"]);

@@ -48,10 +48,12 @@ pub fn reply(bytes: &[u8]) {
     assert!(report::termination::render(&outcome).len() <= 4096);
 }
 
+/// The record batches of one partition.
 pub fn batches(bytes: &[u8]) {
     kafka::fuzzing::batches(bytes);
 }
 
+/// A Java properties file.
 pub fn properties(bytes: &[u8]) {
     if let Ok(text) = client::properties::decode(Path::new("client.properties"), bytes) {
         client::properties::parse(&text).for_each(drop);
@@ -61,6 +63,7 @@ pub fn properties(bytes: &[u8]) {
     }
 }
 
+/// A JAAS line or file, and the lists that stand beside one.
 pub fn jaas(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let _ = client::jaas::parse(&text);
@@ -90,6 +93,7 @@ pub fn framework(bytes: &[u8]) {
     }
 }
 
+/// Broker addresses and URLs.
 pub fn addresses(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
     let _ = addresses::parse(&text);
@@ -97,6 +101,7 @@ pub fn addresses(bytes: &[u8]) {
     Redacted::quoted(&text);
 }
 
+/// A broker's side of a SCRAM login.
 pub fn scram(bytes: &[u8]) {
     thread_local! {
         // Kept, so that inputs with one salt share its slow hashing.
@@ -109,6 +114,7 @@ pub fn scram(bytes: &[u8]) {
     }
 }
 
+/// A key store or a trust store, in any format.
 pub fn store(bytes: &[u8]) {
     let _ = Store::open(
         bytes,

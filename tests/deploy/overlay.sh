@@ -7,7 +7,7 @@ yq -r 'select(.kind == "ConfigMap") | .data["topics.yaml"]' overlay.yaml >mounte
 mapfile -t variables < <(yq -r 'select(.kind == "Deployment") | .spec.template.spec.initContainers[0].env[]
   | select(.name == "PREFLIGHT_TOPIC_PREFIX" or .name == "PREFLIGHT_OVERRIDES") | "\(.name)=\(.value)"' overlay.yaml)
 
-PREFLIGHT_TOPICS_FILE=resources.yaml "$stage/topic-preflight" validate >stated.txt 2>/dev/null
-env "${variables[@]}" PREFLIGHT_TOPICS_FILE=mounted.yaml "$stage/topic-preflight" validate >checked.txt 2>/dev/null
+PREFLIGHT_TOPICS_FILE=resources.yaml "$stage/src/out/topic-preflight" validate >stated.txt 2>/dev/null
+env "${variables[@]}" PREFLIGHT_TOPICS_FILE=mounted.yaml "$stage/src/out/topic-preflight" validate >checked.txt 2>/dev/null
 exits 0 diff stated.txt checked.txt
 exits 0 grep -Fx 'staging.orders partitions=6 replicas=2 min.insync.replicas=1' checked.txt

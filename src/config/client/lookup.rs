@@ -186,18 +186,17 @@ impl<'a> Lookup<'a> {
 
     /// Whether any source sets a property that the gate makes no use of. Its value is never an error.
     pub fn is_set(&self, property: &'static Property) -> bool {
-        self.location_of(&[property]).is_some()
+        self.peek(property).is_some()
     }
 
     /// Where the first of `properties` that is set was set. It records no error.
     pub fn location_of(&self, properties: &[&'static Property]) -> Option<Location> {
-        let find = |property| self.find_one(&[property], &mut InputErrors::default());
-        properties.iter().copied().find_map(find).map(|value| value.source.location)
+        properties.iter().find_map(|property| self.peek(property)).map(|value| value.source.location)
     }
 
     /// Like `get`, but it records no error.
     pub fn peek(&self, property: &'static Property) -> Option<Value> {
-        self.find_one(&[property], &mut InputErrors::default())
+        self.peek_one_of(&[property])
     }
 
     /// Like `get`, and it is an error if the property is not set.

@@ -21,9 +21,9 @@ pub use assessment::Assessment;
 pub use attribution::attribute;
 use copartition::CopartitionGroups;
 pub use finding::{
-    AvailabilityProblem, Brokers, ChangeProblem, ClusterProblem, Code, CoordinatorCause, CoordinatorProblem, Finding,
-    FindingId, Growth, MinIsr, Origin, PartitioningProblem, Partitions, Problem, RequirementProblem, Severity,
-    SmokeProblem, Strictness, WhyUnverifiable,
+    AvailabilityProblem, Brokers, ChangeProblem, ClusterProblem, Code, CoordinatorCause, CoordinatorProblem,
+    ExpectedCluster, Finding, FindingId, Growth, MinIsr, Origin, PartitioningProblem, Partitions, Problem,
+    RequirementProblem, Severity, SmokeProblem, Strictness, WhyUnverifiable,
 };
 pub use notes::notes;
 
@@ -35,7 +35,7 @@ use crate::model::{
 /// What is asked of the cluster besides the contract.
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
-    pub cluster_id: Option<String>,
+    pub expected_cluster: Option<ExpectedCluster>,
     pub min_brokers: usize,
     pub dials_leaders: bool,
     /// Whether a group or transactional id must have a coordinator already. Only `dev` can bring one about.
@@ -75,8 +75,8 @@ impl Rules {
 
 /// The finding that makes everything else about this cluster meaningless, if there is one.
 pub fn disqualify(rules: &Rules, cluster: &Cluster) -> Option<Finding> {
-    if let Some(expected) = &rules.cluster_id
-        && cluster.id.as_ref() != Some(expected)
+    if let Some(expected) = &rules.expected_cluster
+        && cluster.id.as_ref() != Some(&expected.id)
     {
         return Some(ClusterProblem::WrongCluster { expected: expected.clone(), actual: cluster.id.clone() }.into());
     }

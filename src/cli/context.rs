@@ -4,12 +4,14 @@ use std::fs::OpenOptions;
 use std::io::Write;
 
 use tokio::time::Instant;
+use tracing::Level;
 
 use super::console::Stream;
+use super::log;
 use super::watchdog::Watchdog;
 use crate::config::Settings;
 use crate::gate::Control;
-use crate::model::{Exit, InputErrors, Location, Mode};
+use crate::model::{Exit, InputErrors, Mode};
 use crate::report::text::Paint;
 use crate::report::{CommandResult, Format, Outcome, github, json, termination, text};
 use crate::text::os_message;
@@ -32,7 +34,7 @@ impl Context {
     pub fn reject_dry_run(&mut self, what: &str) {
         if self.settings.mode == Some(Mode::DryRun) {
             let message = format!("dry-run passes while the contract does not hold yet, so it cannot go with {what}");
-            self.settings.reject(&Location::new("PREFLIGHT_MODE"), message);
+            self.settings.reject_mode(message);
         }
     }
 
@@ -60,10 +62,9 @@ impl Context {
     pub fn print_whole(&self, text: &str) -> Exit {
         self.watchdog.set_verdict(Exit::OutputFailed);
         let Err(error) = Stream::Out.write(text) else { return Exit::Ready };
-        let message =
-            format!("error: the output could not be written whole, so do not use it: {}\n", os_message(&error));
-        self.write_termination_log(|| message.clone());
-        Stream::Err.print(&message);
+        let message = format!("the output could not be written whole, so do not use it: {}", os_message(&error));
+        self.write_termination_log(|| format!("error: {message}\n"));
+        log::error(&message);
         Exit::OutputFailed
     }
 
@@ -86,8 +87,13 @@ impl Context {
             }
             CommandResult::NotStarted | CommandResult::Describe(..) | CommandResult::Validate => Stream::Err,
         };
-        let paint = if settings.allows_colour && stream.is_terminal() { Paint::Colour } else { Paint::Plain };
-        stream.print(&text::render(outcome, paint));
+        if stream == Stream::Err && log::is_json() {
+            let level = if outcome.verdict() == Exit::Ready { Level::INFO } else { Level::ERROR };
+            log::report(level, &text::render(outcome, Paint::Plain));
+        } else {
+            let paint = if settings.allows_colour && stream.is_terminal() { Paint::Colour } else { Paint::Plain };
+            stream.print(&text::render(outcome, paint));
+        }
         if settings.format == Format::Github {
             stream.print(&github::render(outcome));
         }

@@ -4,7 +4,8 @@ mod args;
 mod commands;
 mod console;
 mod context;
-mod help;
+mod live_line;
+mod log;
 mod server;
 mod watchdog;
 
@@ -12,40 +13,41 @@ use std::io;
 
 use tokio::time::Instant;
 
-use args::{ArgumentError, Command};
+use args::{Invocation, Request};
 use console::Stream;
 use context::Context;
 use watchdog::Watchdog;
 
 use crate::config::{Environment, Settings};
-use crate::model::{Exit, InputErrors, Location};
+use crate::model::Exit;
 
 pub fn run() -> Exit {
-    let command = args::parse(std::env::args_os().skip(1));
-    match command {
-        Ok(Command::Help) => Stream::Out.print(&help::text()),
-        Ok(Command::Version) => Stream::Out.print(help::VERSION),
-        _ => {
-            return start(command).unwrap_or_else(|error| {
-                Stream::Err.print(&format!("error: topic-preflight could not start: {error}\n"));
-                Exit::Internal
-            });
+    match args::parse(std::env::args_os().skip(1).collect()) {
+        Request::Show(text) => {
+            Stream::Out.print(&text);
+            Exit::Ready
         }
+        Request::Script(script) => Stream::Out.write(&script).map_or(Exit::OutputFailed, |()| Exit::Ready),
+        Request::Run(invocation) => start(invocation).unwrap_or_else(|error| {
+            log::error(&format!("topic-preflight could not start: {error}"));
+            Exit::Internal
+        }),
     }
-    Exit::Ready
 }
 
-fn start(command: Result<Command, ArgumentError>) -> io::Result<Exit> {
+fn start(Invocation { command, flags, errors }: Invocation) -> io::Result<Exit> {
     let started = Instant::now();
     let watchdog = Watchdog::start()?;
-    let mut errors = InputErrors::default();
-    let command = errors.take(&Location::arguments(), command);
-    let settings = Settings::read(Environment::new(std::env::vars_os()), started, errors);
-    console::start_logging(settings.output.log);
+    let environment = Environment::new(std::env::vars_os()).with_flags(flags);
+    let settings = Settings::read(environment, started, errors);
+    log::start(&settings.output);
     watchdog.set_deadline(settings.timeouts.deadline.map(Instant::into_std));
     let mut context = Context { started, settings, watchdog, output: Stream::Out };
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    if log::has_live_line(&context.settings.output) {
+        runtime.spawn(live_line::keep_drawn());
+    }
     let result = match command {
         Some(command) => runtime.block_on(commands::run(command, &mut context)),
         None => Err(context.settings.errors()),

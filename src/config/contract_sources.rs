@@ -4,6 +4,7 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use super::Environment;
+use super::client::PROPERTIES_FILE;
 use super::contract_files::{FolderError, Listing, files_of, looks_secret, other_format};
 use super::scalar::bare;
 use super::variables::Variables;
@@ -18,7 +19,9 @@ use crate::transport::files::{FileError, Files};
 enum NoContract {
     #[error("is set, but the contract names no topic")]
     Empty,
-    #[error("is not set; name the topics, or set PREFLIGHT_MIN_BROKERS to wait for brokers alone")]
+    #[error(
+        "is not set; name the topics there or after `check`, or set PREFLIGHT_MIN_BROKERS to wait for brokers alone"
+    )]
     Unset,
     #[error("selects from the files, and PREFLIGHT_TOPICS_FILE is not set")]
     NoFileToSelectFrom,
@@ -110,7 +113,8 @@ fn credential_files(environment: &Environment) -> Vec<PathBuf> {
     let names_a_file =
         |name: &&str| name.starts_with("KAFKA_") && (name.ends_with("_FILE") || name.ends_with("_LOCATION"));
     let paths = environment.names().filter(names_a_file).filter_map(|name| environment.ambient(name));
-    paths.filter_map(|path| Path::new(bare(path)).canonicalize().ok()).collect()
+    let from_flag = environment.flag(PROPERTIES_FILE).and_then(|flag| flag.value.to_str());
+    paths.chain(from_flag).filter_map(|path| Path::new(bare(path)).canonicalize().ok()).collect()
 }
 
 struct ContractFiles<'a> {

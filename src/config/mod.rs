@@ -13,7 +13,8 @@ mod variable_values;
 mod variables;
 
 pub use builder::{ConfigError, GateBuilder};
-pub use environment::Environment;
+pub use environment::{Environment, Flag};
 pub use listen::Listen;
-pub use settings::{Settings, WatchSettings};
-pub use variables::VARIABLES;
+pub use scalar::yes_or_no;
+pub use settings::{LogFormat, OutputSettings, Settings, WatchSettings};
+pub use variables::{CLIENT_VARIABLES, Declared, Group, Takes, VARIABLES};

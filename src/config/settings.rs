@@ -11,7 +11,7 @@ use tracing::level_filters::LevelFilter;
 use super::client::{self, Need};
 use super::variables::Variables;
 use super::{Environment, Listen, contract_sources, scalar, variable_values};
-use crate::check::{Rules, Strictness};
+use crate::check::{ExpectedCluster, Rules, Strictness};
 use crate::contract::{Contract, Key};
 use crate::gate::{Gate, Options, RetryPolicy};
 use crate::kafka::ClientConfig;
@@ -43,8 +43,18 @@ pub struct Settings {
 pub struct OutputSettings {
     pub format: Format,
     pub log: LevelFilter,
+    pub log_format: LogFormat,
     pub allows_colour: bool,
+    /// Whether a terminal would understand a move of the cursor.
+    pub allows_cursor_moves: bool,
     pub termination_log: PathBuf,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum LogFormat {
+    #[default]
+    Text,
+    Json,
 }
 
 #[derive(Clone, Copy)]
@@ -60,16 +70,21 @@ impl Settings {
         let mode = variables.mode.try_read(&mut errors, variable_values::mode);
         let retry = retry_policy(&variables, &mut errors);
         let rules = rules(&variables, mode, &mut errors);
+        let is_dumb_terminal = environment.ambient("TERM") == Some("dumb");
         let output = OutputSettings {
             format: variables.output.read(&mut errors, |text| scalar::word(text, &Format::NAMES)),
             log: variables.log.try_read(&mut errors, variable_values::log_level).unwrap_or(LevelFilter::INFO),
-            allows_colour: environment.ambient("NO_COLOR").is_none() && environment.ambient("TERM") != Some("dumb"),
+            log_format: variables.log_format.read(&mut errors, variable_values::log_format),
+            allows_colour: environment.ambient("NO_COLOR").is_none() && !is_dumb_terminal,
+            allows_cursor_moves: !is_dumb_terminal,
             termination_log: variables.termination_log.read(&mut errors, |path| Ok::<_, Infallible>(path.into())),
         };
         let watch = WatchSettings {
             listen: variables.listen.read(&mut errors, variable_values::listen),
             interval: variables.watch_interval.read(&mut errors, scalar::positive_duration),
         };
+        let is_flag = environment.flag("PREFLIGHT_HTTP_PROXY").is_some();
+        variables.http_proxy.try_read(&mut errors, |url| variable_values::http_proxy(url, is_flag));
         let replica_cap = variables.dev_max_replicas.try_read(&mut errors, scalar::count);
         let at_least = variables.at_least.read(&mut errors, variable_values::at_least);
         let enforces = variables.enforce.read(&mut errors, scalar::flag);
@@ -91,9 +106,14 @@ impl Settings {
         }
     }
 
-    /// Adds an error that only the command can see, such as a mode that does not go with it.
+    /// Adds an error that only the command can see.
     pub fn reject(&mut self, location: &Location, message: impl std::fmt::Display) {
         self.errors.add(location, message);
+    }
+
+    /// Adds an error about a mode that does not go with the command.
+    pub fn reject_mode(&mut self, message: impl std::fmt::Display) {
+        self.errors.add(&self.variables.mode.location, message);
     }
 
     /// A gate that checks the contract in the variables and files.
@@ -175,9 +195,10 @@ fn rules(variables: &Variables, mode: Option<Mode>, errors: &mut InputErrors) ->
     if cluster_id.exact.is_some() && cluster_id.given().is_none() {
         errors.add(&cluster_id.location, "is empty, so it would protect nothing; give the id or unset the variable");
     }
+    let id = cluster_id.try_read(errors, |id| Ok::<_, Infallible>(id.to_owned()));
     let warn_only = |text: &str| scalar::items(text).map(variable_values::warn_only).collect::<Result<_, _>>();
     Rules {
-        cluster_id: cluster_id.try_read(errors, |id| Ok::<_, Infallible>(id.to_owned())),
+        expected_cluster: id.map(|id| ExpectedCluster { id, location: cluster_id.location.clone() }),
         min_brokers: variables.min_brokers.read(errors, scalar::count),
         dials_leaders: variables.dial_leaders.read(errors, scalar::flag),
         awaits_coordinators: mode == Some(Mode::Dev),

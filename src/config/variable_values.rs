@@ -6,11 +6,12 @@ use tracing::level_filters::LevelFilter;
 
 use super::scalar::{self, DurationError, WordError};
 use crate::check::{Code, WarnOnly};
-use crate::config::Listen;
+use crate::config::{Listen, LogFormat};
 use crate::contract::Key;
 use crate::gate::Timeout;
 use crate::model::Mode;
 use crate::text::cited;
+use crate::transport::proxy::{Proxy, ProxyUrlError};
 
 const USE_OPTIONAL: &str = "To pass without a topic, give it optional=true in the contract";
 
@@ -48,6 +49,14 @@ pub struct ListenError(String);
 #[derive(Debug, thiserror::Error)]
 #[error("{} is not a count; write `partitions`, `replicas` or `partitions,replicas`", cited(.0))]
 pub struct AtLeastError(String);
+
+#[derive(Debug, thiserror::Error)]
+pub enum ProxyError {
+    #[error("holds a login, which other users could read in the list of processes; set PREFLIGHT_HTTP_PROXY instead")]
+    LoginInFlag,
+    #[error(transparent)]
+    Url(#[from] ProxyUrlError),
+}
 
 pub fn mode(text: &str) -> Result<Mode, ModeError> {
     if text.eq_ignore_ascii_case("ci") {
@@ -126,4 +135,15 @@ pub fn log_level(text: &str) -> Result<LevelFilter, WordError> {
         ("trace", LevelFilter::TRACE),
     ];
     scalar::word(text, &levels)
+}
+
+pub fn log_format(text: &str) -> Result<LogFormat, WordError> {
+    scalar::word(text, &[("text", LogFormat::Text), ("json", LogFormat::Json)])
+}
+
+pub fn http_proxy(url: &str, is_flag: bool) -> Result<Proxy, ProxyError> {
+    if is_flag && url.contains('@') {
+        return Err(ProxyError::LoginInFlag);
+    }
+    Ok(Proxy::parse(url)?)
 }

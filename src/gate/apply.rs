@@ -1,5 +1,6 @@
 //! Sends what the reconciler decides, and what a dry run asks the broker about.
 
+use super::progress::{PROGRESS_TARGET, show_work};
 use super::retry::{Attempt, Retry, Task};
 use super::session::Session;
 use crate::kafka::{Validator, Writer};
@@ -38,7 +39,9 @@ impl<'a, T: Task> Reconcile<'a, T> {
             count += batch.len();
             if outage.is_none() && !batch.iter().all(|change| self.reconciler.has_sent(change)) {
                 let (kind, topics) = (batch[0].action.kind().name(), counted(batch.len(), "topic"));
-                tracing::info!("{kind}: {topics} ({count} of {})", counted(changes.len(), "change"));
+                let work = format!("{kind}: {topics} ({count} of {})", counted(changes.len(), "change"));
+                tracing::info!(target: PROGRESS_TARGET, "{work}");
+                show_work(&work);
             }
             self.reconciler.record_sending(batch, self.session.elapsed());
             let results = match &outage {

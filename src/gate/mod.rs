@@ -24,6 +24,7 @@ mod suggest;
 use std::fmt;
 use std::sync::Arc;
 
+pub use progress::{PROGRESS_TARGET, STATUS_TARGET};
 pub use retry::{RetryPolicy, Timeout};
 pub use session::Control;
 #[cfg(feature = "cli")]

@@ -105,7 +105,7 @@ pub async fn wait(session: &Session<'_>, control: &mut Control<'_>, task: &mut i
     let attempts = async {
         let policy = session.gate.options.retry;
         let mut state = RetryState::new(policy);
-        let mut progress = ProgressLog::new(&policy);
+        let mut progress = ProgressLog::new(&policy, session.elapsed());
         loop {
             let began = Instant::now();
             let mut attempt = task.attempt().await;
@@ -123,7 +123,7 @@ pub async fn wait(session: &Session<'_>, control: &mut Control<'_>, task: &mut i
             }
             let next = state.after(&attempt, session.elapsed());
             if let Next::RetryAt(_) = next {
-                progress.note(&attempt.assessment.findings, session.elapsed());
+                progress.note(&attempt.assessment.findings, session.elapsed(), state.gives_up_at());
             }
             history.record(attempt.assessment);
             match next {

@@ -26,19 +26,29 @@ pub struct RetryState {
     /// When each definite wrong answer was first seen.
     first_seen: HashMap<FindingId, Duration>,
     codes_seen: BTreeSet<Code>,
+    /// `None` unless the latest attempt gave a definite wrong answer that can end the wait.
+    grace_ends: Option<Duration>,
 }
 
 impl RetryState {
     pub fn new(policy: RetryPolicy) -> Self {
         let backoff = Backoff::new(policy.retry_interval);
         let rate_limit_backoff = Backoff::new(MAX_RATE_LIMIT_PAUSE);
-        Self { policy, backoff, rate_limit_backoff, first_seen: HashMap::new(), codes_seen: BTreeSet::new() }
+        Self {
+            policy,
+            backoff,
+            rate_limit_backoff,
+            first_seen: HashMap::new(),
+            codes_seen: BTreeSet::new(),
+            grace_ends: None,
+        }
     }
 
     pub fn after(&mut self, attempt: &Attempt, now: Duration) -> Next {
         let blocking: Vec<_> =
             attempt.assessment.findings.iter().filter(|finding| finding.blocks(self.policy.strictness)).collect();
         let grace_ends = self.oldest_definite(&blocking, attempt, now).map(|since| since + self.policy.grace);
+        self.grace_ends = if attempt.retry == Retry::IfBlocked { grace_ends } else { None };
         let is_over = match attempt.retry {
             Retry::Always => false,
             Retry::Never => true,
@@ -77,6 +87,11 @@ impl RetryState {
         } else {
             Next::EndAt(deadline)
         }
+    }
+
+    /// When the wait ends if the latest attempt's findings stay. `None` if it never does.
+    pub fn gives_up_at(&self) -> Option<Duration> {
+        [self.grace_ends, self.policy.timeout.duration()].into_iter().flatten().min()
     }
 
     /// When the oldest definite wrong answer that still stands was first seen.

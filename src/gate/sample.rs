@@ -8,6 +8,7 @@ use tokio::sync::Mutex;
 use tokio::time::Instant;
 
 use super::observe::Observer;
+use super::progress::{PROGRESS_TARGET, show_work};
 use crate::check::attribute;
 use crate::kafka::TopicPartitions;
 use crate::model::{KeyAnalysis, Leader, Observation, SampleError, TopicDescription, TopicName};
@@ -16,7 +17,7 @@ use crate::model::{KeyAnalysis, Leader, Observation, SampleError, TopicDescripti
 const MAX_LEADERS_AT_ONCE: usize = 3;
 /// A topic with very many partitions gets fewer records from each.
 const MAX_RECORDS_PER_TOPIC: usize = 200_000;
-const PROGRESS_INTERVAL: Duration = Duration::from_secs(2);
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(10);
 
 type Sample = Result<KeyAnalysis, SampleError>;
 
@@ -32,8 +33,10 @@ impl Observer<'_> {
         let mut last_progress = Instant::now();
         for (done, &name) in names.iter().enumerate() {
             let Some(description) = observation.description(name) else { continue };
+            let work = format!("sampling {name}; {done} of {} topics are done", names.len());
+            show_work(&work);
             if last_progress.elapsed() >= PROGRESS_INTERVAL {
-                tracing::info!("sampling {name}; {done} of {} topics are done", names.len());
+                tracing::info!(target: PROGRESS_TARGET, "{work}");
                 last_progress = Instant::now();
             }
             let cache_key = (name.clone(), description.partitions.len());

@@ -50,6 +50,13 @@ pub struct Caller {
     pub trusts_any_public_name: bool,
 }
 
+impl Caller {
+    /// The variable, flag or file that gave the bootstrap addresses, for a hint to point at.
+    pub fn bootstrap_setting(&self) -> String {
+        self.sources.bootstrap.as_ref().map_or_else(|| "KAFKA_BOOTSTRAP_SERVERS".to_owned(), ToString::to_string)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Principal {
     /// The broker derives it from a token.

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::check::tests::{address, cluster, healthy, observed, partition, present};
 use crate::check::{
-    ChangeProblem, ClusterProblem, Finding, RequirementProblem, Rules, SmokeProblem, check, disqualify,
+    ChangeProblem, ClusterProblem, ExpectedCluster, Finding, RequirementProblem, Rules, SmokeProblem, check, disqualify,
 };
 use crate::contract::tests::contract;
 use crate::model::{
@@ -203,7 +203,8 @@ fn availability() {
 #[test]
 fn cluster_settings_and_changes() {
     let mut page = Page::default();
-    let pinned = Rules { cluster_id: Some("there".to_owned()), ..Rules::default() };
+    let expected = ExpectedCluster { id: "there".to_owned(), location: Location::new("PREFLIGHT_CLUSTER_ID") };
+    let pinned = Rules { expected_cluster: Some(expected), ..Rules::default() };
     page.add("another cluster", Vec::from_iter(disqualify(&pinned, &cluster())));
     let mut small = observed(&contract("t"), vec![healthy(1, &[])]);
     small

@@ -160,7 +160,12 @@ pub fn render(outcome: &Outcome) -> String {
             _ => None,
         },
     };
-    let json = serde_json::to_string(&report).expect("plain structures always serialize");
+    line(&report)
+}
+
+/// A value as one line of JSON that a terminal or a CI runner cannot act on.
+pub fn line(value: &impl Serialize) -> String {
+    let json = serde_json::to_string(value).expect("plain structures always serialize");
     // JSON allows these as they are, but a terminal acts on them.
     let mut safe = String::with_capacity(json.len() + 1);
     for c in json.chars() {

@@ -4,8 +4,11 @@
 
 mod coordinators;
 mod environments;
+mod flags;
 mod frameworks;
+mod help;
 mod java_logins;
+mod logging;
 mod new_cluster;
 mod partitioners;
 mod patterns;

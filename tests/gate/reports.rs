@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Gate, NOWHERE, Ran, file_with, gate, main_cluster, project_file};
+use crate::support::{Gate, NOWHERE, Ran, file_with, gate, main_cluster};
 
 fn masked(ran: &Ran) -> String {
     let text = ran.to_string().replace(&main_cluster().address(1, 0), "BROKER");
@@ -68,33 +68,6 @@ fn colour_is_for_terminals_and_honours_no_color() {
     on_terminal.run().exits(2).says("\x1b[1;31merror\x1b[0m");
     on_terminal.env("NO_COLOR", "1").run().exits(2).never_says("\x1b");
     Gate::bare().run().exits(2).never_says("\x1b");
-}
-
-#[test]
-fn help_and_the_reference_page_agree_on_every_variable() {
-    let help = Gate::bare().args(&["--help"]).run().exits(0).stdout;
-    let page = std::fs::read_to_string(project_file("docs/settings.md")).unwrap().replace('`', "");
-    let rows: Vec<_> = page.lines().filter(|line| line.starts_with("| PREFLIGHT_")).collect();
-    assert_eq!(rows.len(), help.lines().filter(|line| line.starts_with("  PREFLIGHT_")).count());
-    for row in rows {
-        let [_, name, default, meaning, _] = row.split('|').map(str::trim).collect::<Vec<_>>()[..] else {
-            panic!("{row}")
-        };
-        let default = if default.is_empty() { String::new() } else { format!(" (default: {default})") };
-        assert!(help.contains(&format!("  {name}{default}\n      {meaning}\n")), "help lacks {row}");
-    }
-    Gate::bare().args(&["--version"]).run().exits(0).says(env!("CARGO_PKG_VERSION"));
-}
-
-#[test]
-fn help_and_the_security_page_agree_on_every_property() {
-    let help = Gate::bare().args(&["--help"]).run().exits(0).stdout;
-    let listed = help.split_once("\n  Where ").unwrap().1.split_whitespace().filter(|word| word.starts_with("KAFKA_"));
-    let page = std::fs::read_to_string(project_file("docs/security.md")).unwrap();
-    let table = page.split("\n\n").find(|block| block.starts_with("| For | Properties")).unwrap();
-    let documented =
-        table.split('`').skip(1).step_by(2).map(|name| format!("KAFKA_{}", name.to_uppercase().replace('.', "_")));
-    assert_eq!(listed.collect::<Vec<_>>(), documented.collect::<Vec<_>>());
 }
 
 #[test]

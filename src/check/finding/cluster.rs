@@ -1,12 +1,21 @@
 //! Problems of the cluster as a whole.
 
 use super::{Class, Code, Details, Family};
+use crate::model::Location;
 use crate::text::counted;
+
+/// The only cluster that the gate may run against.
+#[derive(Clone, Debug)]
+pub struct ExpectedCluster {
+    pub id: String,
+    /// The variable or flag that names it.
+    pub location: Location,
+}
 
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum ClusterProblem {
-    #[error("this is cluster {}, but PREFLIGHT_CLUSTER_ID is {expected}", actual.as_deref().unwrap_or("(no id)"))]
-    WrongCluster { expected: String, actual: Option<String> },
+    #[error("this is cluster {}, but {} is {}", actual.as_deref().unwrap_or("(no id)"), expected.location, expected.id)]
+    WrongCluster { expected: ExpectedCluster, actual: Option<String> },
     #[error("needs {}, has {listed}", counted(needed, "broker"))]
     TooFewBrokers { needed: usize, listed: usize },
     #[error(
@@ -41,7 +50,7 @@ impl Family for ClusterProblem {
     fn details(&self) -> Details<'_> {
         match self {
             Self::WrongCluster { expected, actual } => {
-                Details { expected: Some(expected.clone()), actual: actual.clone(), ..Details::default() }
+                Details { expected: Some(expected.id.clone()), actual: actual.clone(), ..Details::default() }
             }
             Self::TooFewBrokers { needed, listed } => Details::comparing(format!(">={needed}"), listed),
             Self::OffsetsTopic { .. } | Self::TransactionTopic { .. } | Self::Insecure | Self::NameUnchecked => {

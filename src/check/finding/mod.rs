@@ -17,7 +17,7 @@ use std::fmt;
 
 pub use availability::{AvailabilityProblem, Brokers, MinIsr};
 pub use change::ChangeProblem;
-pub use cluster::ClusterProblem;
+pub use cluster::{ClusterProblem, ExpectedCluster};
 pub use code::Code;
 pub use coordinator::{CoordinatorCause, CoordinatorProblem};
 pub use partitioning::PartitioningProblem;

@@ -6,6 +6,7 @@ use std::os::unix::process::CommandExt;
 
 use super::Context;
 use crate::cli::console::Stream;
+use crate::cli::log;
 use crate::model::{Exit, InputErrors};
 use crate::text::{Redacted, clipped, os_message, printable};
 
@@ -34,8 +35,8 @@ fn exec(context: &Context, program: &[OsString]) -> Exit {
     let error = std::process::Command::new(&program[0]).args(&program[1..]).exec();
     let name = Redacted::new(&program[0].to_string_lossy());
     let message = format!("after the check, {name} could not be run: {}", os_message(&error));
-    let message = format!("error: {}\n", printable(&clipped(&message, 400)));
-    context.write_termination_log(|| message.clone());
-    Stream::Err.print(&message);
+    let message = clipped(&message, 400);
+    context.write_termination_log(|| format!("error: {}\n", printable(&message)));
+    log::error(&message);
     if error.kind() == ErrorKind::NotFound { Exit::NotFound } else { Exit::NotRunnable }
 }

@@ -10,7 +10,7 @@ pub async fn run(context: &mut Context, names: &[String]) -> Result<Exit, InputE
     }
     if settings.mode == Some(Mode::Prod) {
         let message = "prod mode never changes a cluster; delete needs dev or dry-run";
-        settings.reject(&Location::new("PREFLIGHT_MODE"), message);
+        settings.reject_mode(message);
     }
     let gate = settings.gate_for(named_topics(names))?;
     let outcome = gate.delete(context.control()).await;

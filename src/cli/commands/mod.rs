@@ -18,13 +18,12 @@ pub async fn run(command: Command, context: &mut Context) -> Result<Exit, InputE
     match command {
         Command::Check { program } => check::run(context, &program).await,
         Command::Watch => watch::run(context).await,
-        Command::Probe { route } => Ok(probe::run(context, route).await),
+        Command::Probe { route } => Ok(probe::run(context, route.as_deref()).await),
         Command::Validate => validate::run(context),
-        Command::Describe { names, shows_internal } => describe::run(context, &names, shows_internal).await,
-        Command::Audit { names } => audit::run(context, &names).await,
+        Command::Describe { words, shows_internal, .. } => describe::run(context, &words, shows_internal).await,
+        Command::Audit { words } => audit::run(context, &words).await,
         Command::Smoke => smoke::run(context).await,
         Command::Delete { names } => delete::run(context, &names).await,
-        Command::Help | Command::Version => Ok(Exit::Ready),
     }
 }
 

@@ -4,9 +4,8 @@ use bytes::Bytes;
 use hyper::{Request, StatusCode};
 
 use super::Context;
-use crate::cli::console::Stream;
+use crate::cli::log;
 use crate::model::{ErrorKind, Exit, InputErrors};
-use crate::text::printable;
 use crate::transport::http;
 use crate::transport::proxy::Route;
 
@@ -29,12 +28,15 @@ enum ProbeError {
 /// Exits 0 or 1 only, as Docker asks of a health check, and leaves the termination log to `watch`.
 pub async fn run(context: &Context, route: Option<&str>) -> Exit {
     let Err(error) = ask(context, route).await else { return Exit::Ready };
-    Stream::Err.print(&format!("{}\n", printable(error.to_string().lines().next().unwrap_or_default())));
+    log::error(error.to_string().lines().next().unwrap_or_default());
     Exit::Broken
 }
 
 async fn ask(context: &Context, route: Option<&str>) -> Result<(), ProbeError> {
-    let route = route.ok_or(ProbeError::UnknownRoute)?;
+    let route = route.unwrap_or(ROUTES[0]);
+    if !ROUTES.contains(&route) {
+        return Err(ProbeError::UnknownRoute);
+    }
     let url = format!("http://{}/{route}", context.settings.watch()?.listen.local_address());
     let request = Request::get(&url).body(Bytes::new())?;
     match http::send(request, &[], &Route::Direct, context.settings.timeouts).await {

@@ -172,11 +172,12 @@ impl<'a> Lookup<'a> {
             return;
         }
         let name = property.name.as_str();
-        let variable = variable_of(name);
-        let is_explained = self.errors.mentions(&variable) || self.errors.mentions(PROPERTIES_FILE);
+        let location = self.environment.location(&variable_of(name));
+        let file_location = self.environment.location(PROPERTIES_FILE);
+        let is_explained = self.errors.mentions(location.source()) || self.errors.mentions(file_location.source());
         let may_be_unresolved = self.application.is_some() && !self.errors.is_empty();
         if !is_explained && !may_be_unresolved {
-            self.errors.add(&Location::new(&variable), LookupError::Missing { name, purpose });
+            self.errors.add(&location, LookupError::Missing { name, purpose });
         }
     }
 

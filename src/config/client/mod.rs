@@ -21,8 +21,7 @@ mod token;
 mod value;
 
 use lookup::{Lookup, Parsed, Purpose};
-use sources::PROPERTIES_FILE;
-pub use sources::variable_of;
+pub use sources::{PROPERTIES_FILE, variable_of};
 use table::Property;
 pub use table::Section;
 
@@ -117,7 +116,7 @@ pub fn read(environment: &Environment, files: Files, need: Need) -> Result<Clien
     framework::agreement::apply(&mut lookup, &mut config);
     // After another error, the config may lack TLS or a login that is in fact set.
     if lookup.errors.is_empty() {
-        lookup.errors.take(&Location::new(PROPERTIES_FILE), lookup.prefixed.check(&config));
+        lookup.errors.take(&environment.location(PROPERTIES_FILE), lookup.prefixed.check(&config));
     }
     lookup.errors.into_result(config)
 }
@@ -201,7 +200,7 @@ fn bootstrap(lookup: &mut Lookup<'_>, protocol: Option<Protocol>, need: Need) ->
             lookup.errors.add(&Location::new(&variable), ConnectionError::UnreadVariables(hint));
         } else if need == Need::Address {
             match lookup.prefixed.missing_address() {
-                Some(error) => lookup.errors.add(&Location::new(PROPERTIES_FILE), error),
+                Some(error) => lookup.errors.add(&lookup.environment.location(PROPERTIES_FILE), error),
                 None => lookup.report_missing(table::BOOTSTRAP_SERVERS, Purpose::Address),
             }
         }

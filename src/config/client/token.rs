@@ -188,10 +188,10 @@ fn bare_text(lookup: &mut Lookup<'_>, property: &'static Property) -> Option<Str
 }
 
 /// The way to HTTPS token services.
-fn route(lookup: &mut Lookup<'_>) -> Route {
-    // The gate's settings have already reported what is wrong with the other variables.
+fn route(lookup: &Lookup<'_>) -> Route {
+    // The gate's settings have already reported what is wrong with the variables.
     let variables = Variables::read(lookup.environment, &mut InputErrors::default());
-    if let Some(proxy) = variables.http_proxy.try_read(&mut lookup.errors, Proxy::parse) {
+    if let Some(proxy) = variables.http_proxy.try_read(&mut InputErrors::default(), Proxy::parse) {
         return Route::Through(proxy);
     }
     let has_https_proxy = ["HTTPS_PROXY", "https_proxy"].iter().any(|name| lookup.environment.ambient(name).is_some());

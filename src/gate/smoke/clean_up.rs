@@ -8,13 +8,13 @@ use tokio::time::{Instant, sleep};
 
 use super::CLEAN_UP_TIME;
 use super::round_trips::Scratch;
-use crate::check::{Finding, SmokeProblem};
+use crate::check::{ExpectedCluster, Finding, SmokeProblem};
 use crate::gate::delete::FindRemaining;
 use crate::gate::retry::{Attempt, Retry, Task, wait};
 use crate::gate::session::Session;
 use crate::gate::{Control, Gate, Timeout};
 use crate::kafka::Writer;
-use crate::model::{Action, Change, ChangeResult, Exit, MayWrite};
+use crate::model::{Action, Change, ChangeResult, Exit, Location, MayWrite};
 
 pub struct Deletion {
     pub change: Change,
@@ -40,7 +40,8 @@ pub async fn clean_up(
     }
     let mut gate = gate.clone();
     gate.options.retry.timeout = Timeout::Within(limit);
-    gate.options.rules.cluster_id = scratch.cluster.id.clone();
+    let location = Location::new("the scratch topic's cluster");
+    gate.options.rules.expected_cluster = scratch.cluster.id.clone().map(|id| ExpectedCluster { id, location });
     let stop = Box::pin(async {
         let exit = stop.await;
         sleep(CLEAN_UP_TIME).await;

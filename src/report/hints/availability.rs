@@ -3,7 +3,7 @@
 use super::{Hint, TopicContext, connection};
 use crate::check::{AvailabilityProblem, RequirementProblem};
 use crate::contract::MIN_ISR;
-use crate::model::ErrorKind;
+use crate::model::{Caller, ErrorKind};
 
 pub fn hint(problem: &AvailabilityProblem, topic: &TopicContext<'_>) -> Option<Hint> {
     let hint = match problem {
@@ -16,7 +16,9 @@ pub fn hint(problem: &AvailabilityProblem, topic: &TopicContext<'_>) -> Option<H
         AvailabilityProblem::LeaderLacksListener { .. } => {
             Hint::new("give every broker that listener in listeners and advertised.listeners")
         }
-        AvailabilityProblem::LeaderUnreachable { brokers, error, .. } => unreachable_broker(brokers.first, &error.kind),
+        AvailabilityProblem::LeaderUnreachable { brokers, error, .. } => {
+            unreachable_broker(brokers.first, &error.kind, &topic.outcome.caller)
+        }
         AvailabilityProblem::ReplicaUnreachable { brokers, .. } => Hint::new(format!(
             "if broker {} is down and stays in the in-sync set, check the controller; if it is up, it may only be \
              unreachable from here",
@@ -43,9 +45,9 @@ fn changes_failure_margin(problem: &RequirementProblem) -> bool {
     }
 }
 
-pub fn unreachable_broker(broker: i32, kind: &ErrorKind) -> Hint {
+pub fn unreachable_broker(broker: i32, kind: &ErrorKind, caller: &Caller) -> Hint {
     if kind.code().is_refusal() || matches!(kind, ErrorKind::Token { .. }) {
-        return Hint::new(format!("on broker {broker}: {}", connection::for_error(kind)));
+        return Hint::new(format!("on broker {broker}: {}", connection::for_error(kind, caller)));
     }
     Hint::new(format!(
         "if broker {broker} is down, start it or wait for a new leader; if it is up, set its advertised.listeners to \

@@ -7,9 +7,11 @@ use crate::report::Outcome;
 
 pub fn hint(problem: &ClusterProblem, outcome: &Outcome) -> Hint {
     match problem {
-        ClusterProblem::WrongCluster { .. } => Hint::new(
-            "check KAFKA_BOOTSTRAP_SERVERS; if the cluster was rebuilt on purpose, update PREFLIGHT_CLUSTER_ID",
-        ),
+        ClusterProblem::WrongCluster { expected, .. } => Hint::new(format!(
+            "check {}; if the cluster was rebuilt on purpose, update {}",
+            outcome.caller.bootstrap_setting(),
+            expected.location
+        )),
         ClusterProblem::TooFewBrokers { listed: listed @ 1.., .. }
             if matches!(outcome.mode, Some(Mode::Dev | Mode::DryRun)) =>
         {

@@ -1,13 +1,14 @@
 //! What to do when a broker could not be reached, layer by layer: DNS, TCP, TLS, login.
 
-use crate::model::{AuthError, CredentialSlip, ErrorKind, Step, TlsError};
+use crate::model::{AuthError, Caller, CredentialSlip, ErrorKind, Step, TlsError};
 
-pub fn for_error(kind: &ErrorKind) -> &'static str {
-    match kind {
+pub fn for_error(kind: &ErrorKind, caller: &Caller) -> String {
+    let servers = caller.bootstrap_setting();
+    let hint = match kind {
         ErrorKind::Lookup(_) | ErrorKind::TimedOut(Step::Lookup, _) => {
-            "check the host name in KAFKA_BOOTSTRAP_SERVERS, and DNS from here"
+            &format!("check the host name in {servers}, and DNS from here")
         }
-        ErrorKind::Connect(_) => "check that the broker is running, and the host and port in KAFKA_BOOTSTRAP_SERVERS",
+        ErrorKind::Connect(_) => &format!("check that the broker is running, and the host and port in {servers}"),
         ErrorKind::TimedOut(Step::Connect, _) => "check firewalls and network policies between here and the broker",
         ErrorKind::TimedOut(Step::ApiVersions, _) | ErrorKind::Closed(Step::ApiVersions) => {
             "check that this is a Kafka port (not HTTP or ZooKeeper), and that a proxy or mesh in front has a broker behind it"
@@ -45,11 +46,10 @@ pub fn for_error(kind: &ErrorKind) -> &'static str {
         | ErrorKind::NotKafka(_)
         | ErrorKind::ControllerPort
         | ErrorKind::Malformed { .. }
-        | ErrorKind::ReplyTooLarge { .. } => {
-            "point KAFKA_BOOTSTRAP_SERVERS at a broker's client port, which is often 9092"
-        }
+        | ErrorKind::ReplyTooLarge { .. } => &format!("point {servers} at a broker's client port, which is often 9092"),
         ErrorKind::NoCommonVersion { .. } => "use a broker that speaks the protocol of Kafka 2.2 or later",
-    }
+    };
+    hint.to_owned()
 }
 
 fn for_tls(refusal: &TlsError) -> &'static str {

@@ -15,7 +15,9 @@ pub fn hint(CoordinatorProblem { kind, cause }: &CoordinatorProblem, resource: &
             Key::of_coordinator(*kind)
         )),
         CoordinatorCause::Failed(_) => Hint::new("see the broker's log for that error"),
-        CoordinatorCause::Unreachable { broker, error, .. } => availability::unreachable_broker(*broker, &error.kind),
+        CoordinatorCause::Unreachable { broker, error, .. } => {
+            availability::unreachable_broker(*broker, &error.kind, &outcome.caller)
+        }
         CoordinatorCause::NoLeader { .. } => Hint::new(format!(
             "bring back the brokers that hold its replicas; {} --describe --topic {} lists them",
             commands::tool(outcome, "topics"),

@@ -89,7 +89,7 @@ impl<'a> Hints<'a> {
         };
         match &finding.problem {
             Problem::Input(_) => None,
-            Problem::Client(error) => Some(Hint::new(connection::for_error(&error.kind))),
+            Problem::Client(error) => Some(Hint::new(connection::for_error(&error.kind, &self.outcome.caller))),
             Problem::Cluster(problem) => Some(cluster::hint(problem, self.outcome)),
             Problem::Requirement(problem) => requirement::hint(problem, &topic),
             Problem::Availability(problem) => availability::hint(problem, &topic),

@@ -18,7 +18,7 @@ pub fn hint(problem: &PartitioningProblem, topic: &TopicContext<'_>) -> Hint {
         }
         PartitioningProblem::NotSampled(SampleError::Denied) => acl::for_topic(Operation::Read, topic),
         PartitioningProblem::NotSampled(SampleError::Unanswered(error)) => {
-            Hint::new(connection::for_error(&error.kind))
+            Hint::new(connection::for_error(&error.kind, &topic.outcome.caller))
         }
         PartitioningProblem::NotSampled(_) if topic.outcome.is_check() => {
             Hint::new("to start without this check, set PREFLIGHT_WARN_ONLY=partitioner")

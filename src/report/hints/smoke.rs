@@ -14,7 +14,7 @@ pub fn hint(problem: &SmokeProblem, topic: &TopicContext<'_>) -> Hint {
             Hint::new("bring back the brokers that are down, or lower the cluster's default min.insync.replicas")
         }
         SmokeProblem::RoundTrip(RoundTripError::Unanswered { error, .. }) => {
-            Hint::new(connection::for_error(&error.kind))
+            Hint::new(connection::for_error(&error.kind, &topic.outcome.caller))
         }
         SmokeProblem::NotLeading(_) | SmokeProblem::RoundTrip(_) => {
             Hint::new("see that broker's log, and any proxy in front of it")

@@ -23,11 +23,11 @@ use crate::model::{CoordinatorKey, CoordinatorType, InferredId, InputErrors, Loc
 use crate::text::{Redacted, listed};
 use crate::transport::files::Files;
 pub use files::AppFile;
+use files::AppFileReader;
 pub use settings::Resolved;
 use settings::{Layer, Settings};
 
 pub const FRAMEWORK: &str = "PREFLIGHT_FRAMEWORK";
-const APP_CONFIG: &str = "PREFLIGHT_APP_CONFIG";
 const MAX_FILES: usize = 32;
 const MAX_PROFILES: usize = 64;
 const MAX_ID_SIZE: usize = 1000;
@@ -127,17 +127,16 @@ impl<'a> Application<'a> {
             if paths.is_empty() {
                 return Ok(None);
             }
-            return Err(InputErrors::one(&Location::new(APP_CONFIG), FrameworkError::NoFramework));
+            return Err(InputErrors::one(&variables.app_config.location, FrameworkError::NoFramework));
         };
         let framework = scalar::word(name, &[("spring", Framework::Spring), ("quarkus", Framework::Quarkus)]);
-        let framework = framework.map_err(|error| InputErrors::one(&Location::new(FRAMEWORK), error))?;
+        let framework = framework.map_err(|error| InputErrors::one(&variables.framework.location, error))?;
         if paths.len() > MAX_FILES {
-            return Err(InputErrors::one(&Location::new(APP_CONFIG), FrameworkError::TooManyFiles));
+            return Err(InputErrors::one(&variables.app_config.location, FrameworkError::TooManyFiles));
         }
-        let named: Result<Vec<_>, _> =
-            paths.iter().map(|path| AppFile::read(Path::new(path), framework, files)).collect();
-        Self::new(framework, environment, &named?, |file, profiles| file.profile_files(profiles, framework, files))
-            .map(Some)
+        let reader = AppFileReader { framework, files, location: &variables.app_config.location };
+        let named: Result<Vec<_>, _> = paths.iter().map(|path| reader.read(Path::new(path))).collect();
+        Self::new(framework, environment, &named?, |file, profiles| reader.profile_files(file, profiles)).map(Some)
     }
 
     /// `profile_files` gives the files that overlay one of `named` under the active profiles.

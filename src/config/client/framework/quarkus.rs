@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::document::Document;
 use super::settings::{Layer, Settings, variable_name};
 use super::{Client, FrameworkError, inferred_id};
-use crate::model::{CoordinatorType, InferredId, InputErrors, Location};
+use crate::model::{CoordinatorType, InferredId, InputErrors};
 
 const INCOMING: &str = "mp.messaging.incoming.";
 const OUTGOING: &str = "mp.messaging.outgoing.";
@@ -49,7 +49,8 @@ pub fn clients(settings: &Settings<'_>, errors: &mut InputErrors) -> Vec<Client>
     let mut clients = vec![Client { prefixes: common.clone(), is_mentioned: false }];
     let channels = channel_prefixes(settings);
     if channels.len() > MAX_CHANNELS {
-        errors.add(&Location::new(super::APP_CONFIG), FrameworkError::TooManyChannels(MAX_CHANNELS));
+        errors
+            .add(&settings.environment.location("PREFLIGHT_APP_CONFIG"), FrameworkError::TooManyChannels(MAX_CHANNELS));
         return clients;
     }
     for prefix in channels {

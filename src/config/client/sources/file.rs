@@ -51,11 +51,11 @@ pub struct PropertiesFile {
 
 impl PropertiesFile {
     pub fn load(environment: &Environment, files: Files, errors: &mut InputErrors) -> Self {
-        let path = bare(environment.exact(PROPERTIES_FILE, errors).unwrap_or_default());
+        let path = bare(environment.setting(PROPERTIES_FILE, errors).unwrap_or_default());
         if path.is_empty() {
             return Self::default();
         }
-        match errors.take(&Location::new(PROPERTIES_FILE), read_text(path, files)) {
+        match errors.take(&environment.location(PROPERTIES_FILE), read_text(path, files)) {
             Some(text) => Self::parse(path, &text, errors),
             None => Self::default(),
         }

@@ -38,9 +38,7 @@ pub struct FrameworkSource<'a> {
 impl Source for FrameworkSource<'_> {
     fn get(&self, property: &Property, key: &str, errors: &mut InputErrors) -> Option<SourceText> {
         let is_id = [table::GROUP_ID, table::TRANSACTIONAL_ID].contains(&property);
-        let is_replaced = property == table::BOOTSTRAP_SERVERS
-            && self.has_variable(property)
-            && !self.application.reads_kafka_variables();
+        let is_replaced = property == table::BOOTSTRAP_SERVERS && self.has_own_address();
         let is_unused = key.starts_with("sasl.") && self.states_no_sasl();
         if is_id || is_replaced || is_unused || NOT_JAVA_KEYS.contains(&key) {
             return None;
@@ -69,6 +67,12 @@ impl Source for FrameworkSource<'_> {
 impl FrameworkSource<'_> {
     fn has_variable(&self, property: &Property) -> bool {
         self.environment.ambient(&variable_of(property.name.as_str())).is_some()
+    }
+
+    /// Whether the gate was given an address that the application does not read.
+    fn has_own_address(&self) -> bool {
+        let has_flag = self.environment.flag(&variable_of(table::BOOTSTRAP_SERVERS.name.as_str())).is_some();
+        has_flag || (self.has_variable(table::BOOTSTRAP_SERVERS) && !self.application.reads_kafka_variables())
     }
 
     /// A profile for a local broker often changes the protocol alone, and the application then ignores its login.

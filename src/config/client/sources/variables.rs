@@ -37,7 +37,8 @@ pub struct Variables<'a> {
 impl Source for Variables<'_> {
     fn get(&self, property: &Property, key: &str, errors: &mut InputErrors) -> Option<SourceText> {
         let variable = variable_of(key);
-        let direct = self.environment.exact(&variable, errors).filter(|text| !text.is_empty() || property.may_be_empty);
+        let direct =
+            self.environment.setting(&variable, errors).filter(|text| !text.is_empty() || property.may_be_empty);
         let file_variable = format!("{variable}_FILE");
         if property.has_file_variable
             && let Some(path) = self.environment.exact(&file_variable, errors).map(bare)
@@ -51,7 +52,7 @@ impl Source for Variables<'_> {
             let text = errors.take(&location, self.read_file(path))?;
             return Some(source_text(text, location));
         }
-        Some(source_text(Secret::new(direct?), Location::new(&variable)))
+        Some(source_text(Secret::new(direct?), self.environment.location(&variable)))
     }
 }
 

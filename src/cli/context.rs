@@ -9,7 +9,7 @@ use tracing::Level;
 use super::console::Stream;
 use super::log;
 use super::watchdog::Watchdog;
-use crate::config::Settings;
+use crate::config::{JunitFile, Settings};
 use crate::gate::Control;
 use crate::model::{Exit, InputErrors, Mode};
 use crate::report::text::Paint;
@@ -22,6 +22,8 @@ pub struct Context {
     pub watchdog: Watchdog,
     /// Where the report goes: standard output, unless that belongs to the command after `--`.
     pub output: Stream,
+    /// `None` unless the command writes a JUnit report, and the file could be written when it started.
+    pub junit_file: Option<JunitFile>,
 }
 
 impl Context {
@@ -48,13 +50,14 @@ impl Context {
         exit
     }
 
-    /// Fixes the exit code, and leaves the reason for a failure in the termination log.
+    /// Fixes the exit code, leaves the reason for a failure in the termination log, and writes the JUnit report.
     pub fn conclude(&self, outcome: &Outcome) -> Exit {
         let exit = outcome.exit();
         self.watchdog.set_verdict(exit);
         if exit != Exit::Ready {
             self.write_termination_log(|| termination::render(outcome));
         }
+        self.write_junit_report(outcome);
         exit
     }
 
@@ -96,6 +99,7 @@ impl Context {
         }
         if settings.format == Format::Github {
             stream.print(&github::render(outcome));
+            self.write_step_summary(outcome);
         }
     }
 }

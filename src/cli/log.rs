@@ -45,6 +45,11 @@ pub fn error(message: &str) {
     report(Level::ERROR, &format!("error: {}\n", printable(message)));
 }
 
+/// Says what went wrong beside the verdict, whatever the log's level.
+pub fn warning(message: &str) {
+    report(Level::WARN, &format!("warning: {}\n", printable(message)));
+}
+
 /// Prints finished text on standard error, whatever the log's level. In a JSON log it is one object.
 pub fn report(level: Level, text: &str) {
     if is_json() {

@@ -1,6 +1,7 @@
 //! The process: arguments, commands, output, signals, and the server of `watch`.
 
 mod args;
+mod ci_files;
 mod commands;
 mod console;
 mod context;
@@ -13,7 +14,7 @@ use std::io;
 
 use tokio::time::Instant;
 
-use args::{Invocation, Request};
+use args::{Command, Invocation, Request};
 use console::Stream;
 use context::Context;
 use watchdog::Watchdog;
@@ -42,7 +43,10 @@ fn start(Invocation { command, flags, errors }: Invocation) -> io::Result<Exit> 
     let settings = Settings::read(environment, started, errors);
     log::start(&settings.output);
     watchdog.set_deadline(settings.timeouts.deadline.map(Instant::into_std));
-    let mut context = Context { started, settings, watchdog, output: Stream::Out };
+    let mut context = Context { started, settings, watchdog, output: Stream::Out, junit_file: None };
+    if !matches!(command, Some(Command::Probe { .. } | Command::Describe { .. })) {
+        context.start_junit_file();
+    }
 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     if log::has_live_line(&context.settings.output) {

@@ -4,7 +4,6 @@ use std::mem;
 use std::path::{Path, PathBuf};
 
 use super::Environment;
-use super::client::PROPERTIES_FILE;
 use super::contract_files::{FolderError, Listing, files_of, looks_secret, other_format};
 use super::scalar::bare;
 use super::variables::Variables;
@@ -110,11 +109,8 @@ fn reject_other_than_paths(paths: &str) -> Result<(), PathError> {
 
 /// The real paths of the files that the connection's variables name.
 fn credential_files(environment: &Environment) -> Vec<PathBuf> {
-    let names_a_file =
-        |name: &&str| name.starts_with("KAFKA_") && (name.ends_with("_FILE") || name.ends_with("_LOCATION"));
-    let paths = environment.names().filter(names_a_file).filter_map(|name| environment.ambient(name));
-    let from_flag = environment.flag(PROPERTIES_FILE).and_then(|flag| flag.value.to_str());
-    paths.chain(from_flag).filter_map(|path| Path::new(bare(path)).canonicalize().ok()).collect()
+    let files = environment.connection_files();
+    files.into_iter().filter_map(|(path, _)| Path::new(bare(path)).canonicalize().ok()).collect()
 }
 
 struct ContractFiles<'a> {

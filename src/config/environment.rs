@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 
+use super::client::PROPERTIES_FILE;
 use crate::model::{InputErrors, Location};
 
 #[derive(Debug, thiserror::Error)]
@@ -63,6 +64,20 @@ impl Environment {
     /// Where `setting` reads from: the flag if there is one, and else the variable.
     pub fn location(&self, name: &str) -> Location {
         self.flag(name).map_or_else(|| Location::new(name), |flag| flag.location.clone())
+    }
+
+    /// The files that the connection's settings name, each with its setting.
+    pub fn connection_files(&self) -> Vec<(&str, Location)> {
+        let mut files = Vec::new();
+        for name in self.names() {
+            if name.starts_with("KAFKA_") && (name.ends_with("_FILE") || name.ends_with("_LOCATION")) {
+                files.extend(self.ambient(name).map(|path| (path, Location::new(name))));
+            }
+        }
+        if let Some(flag) = self.flag(PROPERTIES_FILE) {
+            files.extend(flag.value.to_str().map(|path| (path, flag.location.clone())));
+        }
+        files
     }
 
     pub fn flag(&self, variable: &str) -> Option<&Flag> {

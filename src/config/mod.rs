@@ -6,6 +6,7 @@ pub mod client;
 mod contract_files;
 mod contract_sources;
 mod environment;
+mod junit_file;
 mod listen;
 mod scalar;
 mod settings;
@@ -14,6 +15,7 @@ mod variables;
 
 pub use builder::{ConfigError, GateBuilder};
 pub use environment::{Environment, Flag};
+pub use junit_file::JunitFile;
 pub use listen::Listen;
 pub use scalar::yes_or_no;
 pub use settings::{LogFormat, OutputSettings, Settings, WatchSettings};

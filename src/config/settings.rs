@@ -9,6 +9,7 @@ use tokio::time::Instant;
 use tracing::level_filters::LevelFilter;
 
 use super::client::{self, Need};
+use super::junit_file::{self, JunitFile};
 use super::variables::Variables;
 use super::{Environment, Listen, contract_sources, scalar, variable_values};
 use crate::check::{ExpectedCluster, Rules, Strictness};
@@ -48,6 +49,8 @@ pub struct OutputSettings {
     /// Whether a terminal would understand a move of the cursor.
     pub allows_cursor_moves: bool,
     pub termination_log: PathBuf,
+    /// The file that GitHub Actions shows as the step's summary.
+    pub step_summary: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -78,6 +81,7 @@ impl Settings {
             allows_colour: environment.ambient("NO_COLOR").is_none() && !is_dumb_terminal,
             allows_cursor_moves: !is_dumb_terminal,
             termination_log: variables.termination_log.read(&mut errors, |path| Ok::<_, Infallible>(path.into())),
+            step_summary: environment.ambient("GITHUB_STEP_SUMMARY").map(PathBuf::from),
         };
         let watch = WatchSettings {
             listen: variables.listen.read(&mut errors, variable_values::listen),
@@ -154,6 +158,11 @@ impl Settings {
         let retry = if enforces { self.retry } else { self.retry.for_report_only() };
         let options = Options { mode, retry, rules: self.rules.clone(), enforces };
         errors.into_result(Gate::new(options, contract, client_config))
+    }
+
+    /// Where the JUnit report goes. `None` when none is asked for, or after an error, which is recorded.
+    pub fn junit_file(&mut self) -> Option<JunitFile> {
+        self.errors.take_all(junit_file::read(&self.variables, &self.environment)).flatten()
     }
 
     pub fn watch(&self) -> Result<WatchSettings, InputErrors> {

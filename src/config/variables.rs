@@ -143,6 +143,8 @@ declare! {
         "Progress on stderr: `off`, `error`, `warn`, `info`, `debug` or `trace`";
     log_format: "PREFLIGHT_LOG_FORMAT" = "text", Output, Word(&["text", "json"]),
         "`json`: one object a line on stderr, with `timestamp`, `level` and `message`";
+    junit_file: "PREFLIGHT_JUNIT_FILE" = "", Output, Path,
+        "Also writes a JUnit XML report there, with a test case for each resource";
     termination_log: "PREFLIGHT_TERMINATION_LOG" = "/dev/termination-log", Output, Path,
         "On failure the reason goes here, if the file exists";
 

@@ -31,7 +31,7 @@ fn annotation(level: &str, finding: &Finding, hints: &Hints<'_>) -> String {
     if let Some(hint) = hints.of(finding) {
         line += &format!("%0Afix: {}", data(&hint.fix));
         for note in hint.notes {
-            line += &format!("%0Anote: {note}");
+            line += &format!("%0Anote: {}", data(note));
         }
     }
     line + "\n"

@@ -1,6 +1,7 @@
 //! An outcome in each of the forms that it is read in. Pure: nothing here prints.
 
 mod audit;
+mod cases;
 mod checked;
 mod connection;
 pub mod describe;
@@ -9,9 +10,11 @@ mod every_finding;
 pub mod github;
 mod hints;
 pub mod json;
+pub mod junit;
 mod library;
 pub mod metrics;
 mod outcome;
+pub mod step_summary;
 mod summary;
 pub mod termination;
 pub mod text;
@@ -25,7 +28,7 @@ pub enum Format {
     #[default]
     Text,
     Json,
-    /// Text, and workflow annotations.
+    /// Text, workflow annotations and a step summary.
     Github,
 }
 

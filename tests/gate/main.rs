@@ -27,6 +27,7 @@ mod aws;
 mod bad_input;
 mod certificates;
 mod changing;
+mod ci_reports;
 mod contract_files;
 mod deleting;
 mod describing;

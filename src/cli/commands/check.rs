@@ -24,7 +24,9 @@ pub async fn run(context: &mut Context, program: &[OsString]) -> Result<Exit, In
     // If printing the report blocks, exit 0 would say that the program had run.
     context.watchdog.set_verdict(Exit::NotRunnable);
     context.print(&outcome);
+    context.write_junit_report(&outcome);
     if let Some(signal) = context.watchdog.prepare_exec() {
+        context.write_junit_failure("stopped", "a signal came after the check, so the command was not run");
         return Ok(signal);
     }
     Ok(exec(context, program))
@@ -36,6 +38,7 @@ fn exec(context: &Context, program: &[OsString]) -> Exit {
     let name = Redacted::new(&program[0].to_string_lossy());
     let message = format!("after the check, {name} could not be run: {}", os_message(&error));
     let message = clipped(&message, 400);
+    context.write_junit_failure("not-run", &message);
     context.write_termination_log(|| format!("error: {}\n", printable(&message)));
     log::error(&message);
     if error.kind() == ErrorKind::NotFound { Exit::NotFound } else { Exit::NotRunnable }

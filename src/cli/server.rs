@@ -19,6 +19,7 @@ use tokio::sync::watch::Receiver;
 use tokio::task::JoinHandle;
 
 use crate::config::Listen;
+use crate::report::metrics::ProcessMetrics;
 
 const MAX_CONNECTIONS: usize = 64;
 const MAX_CONNECTION_TIME: Duration = Duration::from_secs(5);
@@ -29,7 +30,14 @@ pub struct Pages {
     pub has_started: bool,
     pub is_ready: bool,
     pub report: Bytes,
-    pub metrics: Bytes,
+    pub check_metrics: String,
+    pub process_metrics: ProcessMetrics,
+}
+
+impl Pages {
+    fn metrics(&self) -> Bytes {
+        [self.check_metrics.as_str(), &self.process_metrics.render()].concat().into()
+    }
 }
 
 impl Listen {
@@ -111,7 +119,7 @@ fn answer(method: &Method, path: &str, pages: &Pages) -> Response<Full<Bytes>> {
         "/startup" => health(pages.has_started),
         "/ready" => health(pages.is_ready),
         "/report" => (StatusCode::OK, "application/json", pages.report.clone()),
-        "/metrics" => (StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", pages.metrics.clone()),
+        "/metrics" => (StatusCode::OK, "text/plain; version=0.0.4; charset=utf-8", pages.metrics()),
         _ => (StatusCode::NOT_FOUND, TEXT, "the routes are /live, /startup, /ready, /report and /metrics\n".into()),
     };
     let mut response = Response::new(Full::new(body));

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::low_level::{exit, pipe};
 use tokio::sync::Notify;
 
@@ -30,7 +30,9 @@ struct Shared {
     interrupted: Arc<AtomicBool>,
     terminated: Arc<AtomicBool>,
     is_about_to_exec: Arc<AtomicBool>,
+    has_hung_up: Arc<AtomicBool>,
     signalled: Notify,
+    hung_up: Notify,
     limits: Mutex<Limits>,
 }
 
@@ -60,6 +62,19 @@ impl Watchdog {
         let for_thread = shared.clone();
         thread::Builder::new().stack_size(128 << 10).spawn(move || for_thread.run(&wake_ups))?;
         Ok(Self { shared, waker })
+    }
+
+    /// Makes SIGHUP wake `hang_up`. Not for a command that runs a program, which must inherit an ignored SIGHUP.
+    pub fn handle_hang_ups(&self) -> io::Result<()> {
+        signal_hook::flag::register(SIGHUP, self.shared.has_hung_up.clone())?;
+        pipe::register(SIGHUP, self.waker.try_clone()?)?;
+        // For a signal that came between the two.
+        (&self.waker).write_all(b"!")
+    }
+
+    /// Waits for SIGHUP. Those that come while nothing waits count as one.
+    pub async fn hang_up(&self) {
+        self.shared.hung_up.notified().await;
     }
 
     pub fn set_deadline(&self, deadline: Option<Instant>) {
@@ -117,6 +132,9 @@ impl Shared {
                 let clean_up_time = self.limits().clean_up_time;
                 thread::sleep(clean_up_time + AFTER_SIGNAL);
                 exit(self.limits().on_signal.unwrap_or(signal).code().into());
+            }
+            if self.has_hung_up.swap(false, Ordering::SeqCst) {
+                self.hung_up.notify_one();
             }
             let Limits { deadline, verdict, .. } = *self.limits();
             let left = deadline.map(|deadline| (deadline + AFTER_DEADLINE).saturating_duration_since(Instant::now()));

@@ -75,7 +75,7 @@ pub fn read(variables: &Variables, environment: &Environment, files: Files) -> R
     {
         let reader =
             ContractFiles { files, location: &topics_file.location, credentials: credential_files(environment) };
-        for path in paths.split([',', '\n']).map(bare).filter(|path| !path.is_empty()) {
+        for path in split_paths(paths) {
             match reader.add_path(&mut builder, path) {
                 Ok(more) => notes.extend(more),
                 Err(error) => builder.errors.add(reader.location, error),
@@ -96,6 +96,11 @@ pub fn read(variables: &Variables, environment: &Environment, files: Files) -> R
         }
     }
     errors.into_result(contract)
+}
+
+/// The paths in the value of `PREFLIGHT_TOPICS_FILE`.
+pub fn split_paths(paths: &str) -> impl Iterator<Item = &str> {
+    paths.split([',', '\n']).map(bare).filter(|path| !path.is_empty())
 }
 
 /// Looks at the list whole, since a secret inside a placeholder or a URL may hold a comma.

@@ -5,6 +5,7 @@ mod builder;
 pub mod client;
 mod contract_files;
 mod contract_sources;
+mod contract_watcher;
 mod environment;
 mod junit_file;
 mod listen;
@@ -14,6 +15,7 @@ mod variable_values;
 mod variables;
 
 pub use builder::{ConfigError, GateBuilder};
+pub use contract_watcher::ContractWatcher;
 pub use environment::{Environment, Flag};
 pub use junit_file::JunitFile;
 pub use listen::Listen;

@@ -25,6 +25,7 @@ use crate::transport::files::{Files, off_thread};
 ///
 /// What is public here is needed even to report an error, and falls back to its default. The rest comes out only
 /// through a `Result`, so nothing runs on a default that stands in for a wrong value.
+#[derive(Clone)]
 pub struct Settings {
     /// `None` when the variable is wrong.
     pub mode: Option<Mode>,
@@ -36,11 +37,12 @@ pub struct Settings {
     replica_cap: Option<usize>,
     at_least: Vec<Key>,
     enforces: bool,
-    variables: Variables,
+    variables: Arc<Variables>,
     environment: Arc<Environment>,
     errors: InputErrors,
 }
 
+#[derive(Clone)]
 pub struct OutputSettings {
     pub format: Format,
     pub log: LevelFilter,
@@ -104,7 +106,7 @@ impl Settings {
             replica_cap,
             at_least,
             enforces,
-            variables,
+            variables: Arc::new(variables),
             environment,
             errors,
         }
@@ -167,6 +169,15 @@ impl Settings {
 
     pub fn watch(&self) -> Result<WatchSettings, InputErrors> {
         self.errors().into_result(self.watch)
+    }
+
+    pub fn listen_location(&self) -> &Location {
+        &self.variables.listen.location
+    }
+
+    /// The files and folders that hold the contract.
+    pub(super) fn contract_paths(&self) -> impl Iterator<Item = &str> {
+        contract_sources::split_paths(self.variables.topics_file.given().unwrap_or_default())
     }
 
     /// Reads the connection's files again, as they are now, in the time of one request.

@@ -24,6 +24,8 @@ mod suggest;
 use std::fmt;
 use std::sync::Arc;
 
+use tokio::sync::watch;
+
 pub use progress::{PROGRESS_TARGET, STATUS_TARGET};
 pub use retry::{RetryPolicy, Timeout};
 pub use session::Control;
@@ -46,6 +48,9 @@ pub struct Gate {
     contract: Arc<Contract>,
     client_config: ClientConfig,
     tokens: Arc<TokenCache>,
+    /// The mode that was asked for, which reports show. After a reload, `options` has `prod` in its place.
+    stated_mode: Mode,
+    live_note: Option<watch::Receiver<Option<String>>>,
 }
 
 /// How a gate runs.
@@ -60,7 +65,14 @@ pub struct Options {
 
 impl Gate {
     pub(crate) fn new(options: Options, contract: Contract, client_config: ClientConfig) -> Self {
-        Self { options, contract: Arc::new(contract), client_config, tokens: Arc::default() }
+        Self {
+            stated_mode: options.mode,
+            options,
+            contract: Arc::new(contract),
+            client_config,
+            tokens: Arc::default(),
+            live_note: None,
+        }
     }
 
     /// Checks the cluster until the contract holds or the timeout has passed, and reports what it found.
@@ -77,9 +89,29 @@ impl Gate {
         self.client_config = client_config;
     }
 
-    /// Later checks read no records, and so leave `partitioner` unchecked.
-    pub(crate) fn stop_sampling(&mut self) {
-        self.options.rules.sample_size = None;
+    /// Takes a contract that was read again. From here on the gate only reads, in every mode.
+    pub(crate) fn reload(&mut self, mut contract: Contract) {
+        contract.inferred_ids.clone_from(&self.client_config.inferred_ids);
+        self.contract = Arc::new(contract);
+        self.options.mode = Mode::Prod;
+        // Only a gate that creates the coordinators' topics may wait for them.
+        self.options.rules.awaits_coordinators = false;
+    }
+
+    pub(crate) fn may_write(&self) -> bool {
+        self.options.mode == Mode::Dev
+    }
+
+    /// Adds a note to each later outcome, as it stands at that time. It may change during a run.
+    pub(crate) fn follow_note(&mut self, note: watch::Receiver<Option<String>>) {
+        self.live_note = Some(note);
+    }
+
+    /// The same gate, but it reads no records, and so leaves `partitioner` unchecked.
+    pub(crate) fn without_sampling(&self) -> Self {
+        let mut gate = self.clone();
+        gate.options.rules.sample_size = None;
+        gate
     }
 
     /// The outcome of `validate`, which contacts nothing.
@@ -114,7 +146,13 @@ impl Gate {
                 "PREFLIGHT_ENFORCE=false: this is only a report, and no failure stops the application".to_owned(),
             );
         }
-        let (mode, strictness) = (Some(self.options.mode), self.options.retry.strictness);
+        if self.stated_mode == Mode::Dev && !self.may_write() {
+            notes.push("the contract was reloaded, so dev mode only reads; restart watch to make changes".to_owned());
+        }
+        if let Some(note) = &self.live_note {
+            notes.extend(note.borrow().clone());
+        }
+        let (mode, strictness) = (Some(self.stated_mode), self.options.retry.strictness);
         Outcome {
             is_report_only: !self.options.enforces,
             caller,

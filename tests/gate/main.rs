@@ -49,6 +49,7 @@ mod reaching;
 mod reads_only;
 mod rejections;
 mod released;
+mod reloading;
 mod reports;
 mod secrets;
 mod tokens;

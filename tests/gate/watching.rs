@@ -5,13 +5,14 @@ use std::net::TcpStream;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use kafka_protocol::messages::ApiKey;
+use kafka_protocol::messages::metadata_response::MetadataResponsePartition;
+use kafka_protocol::messages::{ApiKey, BrokerId, MetadataResponse};
 
 use crate::support::secured::{PASSWORD, signed_token, with_password};
 use crate::support::servers::{ClosedPort, Server};
 use crate::support::sidecar::Sidecar;
 use crate::support::web::Web;
-use crate::support::{Action, Gate, Proxy, dev, eventually, file_with, gate, main_cluster};
+use crate::support::{Action, Gate, Proxy, SASL, dev, eventually, file_with, gate, main_cluster};
 use crate::tokens::{grant, oidc};
 
 const NOT_YET: [u16; 3] = [200, 503, 503];
@@ -98,10 +99,11 @@ fn a_rotated_secret_is_read_and_a_token_is_kept() {
     let secret = file_with(PASSWORD);
     let sidecar = Sidecar::start(with_password("both", "PLAIN", "app", "").env("KAFKA_SASL_PASSWORD_FILE", &secret));
     sidecar.comes_to(HOLDING);
-    for (content, code) in [("stale", "login"), ("", "settings")] {
+    for (content, code, result) in [("stale", "login", "refused"), ("", "settings", "settings")] {
         std::fs::write(&secret, content).unwrap();
         sidecar.comes_to(BROKEN);
         eventually(code, || sidecar.page("/report").contains(&format!("\"code\":\"{code}\"")));
+        assert!(sidecar.checks(result) > 0);
         std::fs::write(&secret, PASSWORD).unwrap();
         sidecar.comes_to(HOLDING);
     }
@@ -159,4 +161,76 @@ fn slow_and_rude_clients_do_not_lock_a_probe_out() {
     assert_eq!(last.read(&mut [0; 64]).unwrap_or(0), 0, "an unfinished request is hung up on");
     assert_eq!(silent.connections(), 1);
     sidecar.running.signal("INT").finish().exits(0);
+}
+
+/// A sidecar that enforces nothing.
+fn monitor(gate: Gate) -> Sidecar {
+    Sidecar::start(gate.env("PREFLIGHT_ENFORCE", "false"))
+}
+
+/// Checks that every check so far has had this result, and that the metrics have these lines.
+///
+/// The series in `tests/deploy/alerts.yaml` are those that the callers state here.
+#[track_caller]
+fn only_counts(sidecar: &Sidecar, result: &str, lines: &[&str]) {
+    eventually(&format!("it counts {result}"), || sidecar.checks(result) > 2);
+    for other in ["ready", "broken", "unavailable", "unreachable", "refused", "settings"] {
+        assert!(other == result || sidecar.checks(other) == 0, "{}", sidecar.page("/metrics"));
+    }
+    sidecar.shows(lines);
+    sidecar.shows(&["contract_reload_success 1"]);
+    assert_eq!(sidecar.statuses(), HOLDING);
+}
+
+#[test]
+fn a_monitor_tells_drift_from_an_outage_and_a_refusal() {
+    let kafka = main_cluster();
+    kafka.create("monitored", 1, 3);
+    let version = format!("build_info{{version=\"{}\"}} 1", env!("CARGO_PKG_VERSION"));
+    only_counts(&monitor(gate(&kafka.bootstrap, "monitored")), "ready", &["ready 1", "cluster_reachable 1", &version]);
+
+    let drifted = monitor(gate(&kafka.bootstrap, "monitored partitions=2"));
+    let mismatch = r#"findings{code="mismatch",severity="error"} 1"#;
+    only_counts(&drifted, "broken", &["ready 0", "cluster_reachable 1", mismatch]);
+
+    let closed = ClosedPort::new();
+    let unreachable = r#"findings{code="unreachable",severity="error"} 1"#;
+    let away = monitor(gate(&closed.address, "monitored"));
+    only_counts(&away, "unreachable", &["ready 0", "cluster_reachable 0", unreachable]);
+
+    let with_sasl = gate(&kafka.address(1, SASL), "monitored").env("KAFKA_SECURITY_PROTOCOL", "SASL_PLAINTEXT");
+    let refused = monitor(with_sasl.logging_in("PLAIN", "nobody", "wrong"));
+    let login = r#"findings{code="login",severity="error"} 1"#;
+    only_counts(&refused, "refused", &["ready 0", "cluster_reachable 1", login]);
+}
+
+/// The shared cluster's brokers are never stopped, so a proxy shows one as lost.
+#[test]
+fn a_partial_outage_is_not_drift() {
+    let kafka = main_cluster();
+    kafka.create("half.lost", 1, 3);
+    let editing = |edit: fn(&mut MetadataResponsePartition)| {
+        Proxy::start(kafka, move |exchange| {
+            exchange.edit(ApiKey::Metadata, |reply: &mut MetadataResponse| {
+                reply.topics.iter_mut().flat_map(|topic| &mut topic.partitions).for_each(edit);
+            })
+        })
+    };
+    let leaderless = editing(|partition| {
+        partition.leader_id = BrokerId(-1);
+        partition.error_code = 5;
+    });
+    let no_leader = r#"findings{code="no-leader",severity="error"} 1"#;
+    for contract in ["half.lost:1:3", "half.lost partitioner=any"] {
+        let sidecar = monitor(gate(leaderless.first(), contract));
+        only_counts(&sidecar, "unavailable", &["ready 0", "cluster_reachable 1", no_leader]);
+    }
+    only_counts(&monitor(gate(leaderless.first(), "half.lost:2:3")), "broken", &["ready 0", no_leader]);
+
+    let lagging = editing(|partition| {
+        partition.isr_nodes.sort_by_key(|broker| *broker != partition.leader_id);
+        partition.isr_nodes.truncate(2);
+    });
+    let strict = monitor(gate(lagging.first(), "half.lost:1:3").env("PREFLIGHT_STRICT", "true"));
+    only_counts(&strict, "unavailable", &["ready 0", r#"findings{code="under-replicated",severity="warning"} 1"#]);
 }

@@ -15,9 +15,13 @@ pub struct Sidecar {
 
 impl Sidecar {
     pub fn start(gate: Gate) -> Self {
+        Self::checking_every("50ms", gate)
+    }
+
+    pub fn checking_every(interval: &str, gate: Gate) -> Self {
         let reserved = ClosedPort::shared();
         let gate =
-            gate.args(&["watch"]).env("PREFLIGHT_LISTEN", &reserved.address).env("PREFLIGHT_WATCH_INTERVAL", "50ms");
+            gate.args(&["watch"]).env("PREFLIGHT_LISTEN", &reserved.address).env("PREFLIGHT_WATCH_INTERVAL", interval);
         let sidecar = Self { address: reserved.address.clone(), running: gate.spawn(), _reserved: reserved };
         eventually("it listens", || sidecar.send("GET /live").is_ok());
         sidecar
@@ -31,6 +35,21 @@ impl Sidecar {
 
     pub fn page(&self, route: &str) -> String {
         self.send(&format!("GET {route}")).unwrap().split_once("\r\n\r\n").unwrap().1.to_owned()
+    }
+
+    /// Waits until one page of metrics has all these lines, which are given without `topic_preflight_`.
+    #[track_caller]
+    pub fn shows(&self, lines: &[&str]) {
+        eventually(&format!("the metrics have {lines:?}"), || {
+            let metrics = self.page("/metrics");
+            lines.iter().all(|line| metrics.contains(&format!("\ntopic_preflight_{line}\n")))
+        });
+    }
+
+    /// How many checks have had this result.
+    pub fn checks(&self, result: &str) -> u64 {
+        let series = format!("topic_preflight_checks_total{{result=\"{result}\"}} ");
+        self.page("/metrics").lines().find_map(|line| line.strip_prefix(&series)).unwrap().parse().unwrap()
     }
 
     /// Of `/live`, `/startup` and `/ready`.

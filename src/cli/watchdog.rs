@@ -13,7 +13,7 @@ use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::low_level::{exit, pipe};
 use tokio::sync::Notify;
 
-use crate::cli::console::Stream;
+use super::log;
 use crate::model::Exit;
 
 /// How long the main thread gets to report, after a signal and after the deadline.
@@ -49,7 +49,7 @@ impl Watchdog {
         std::panic::set_hook(Box::new(|panic| {
             // Not the panic's message, which could cite a secret.
             let location = panic.location().map(ToString::to_string).unwrap_or_default();
-            Stream::Err.print(&format!("error: a fault in topic-preflight itself, at {location}; please report it\n"));
+            log::error(&format!("a fault in topic-preflight itself, at {location}; please report it"));
             exit(Exit::Internal.code().into());
         }));
         let (waker, wake_ups) = UnixStream::pair()?;
@@ -149,7 +149,7 @@ impl Shared {
 fn end_overrun(verdict: Option<Exit>) -> ! {
     // On a thread of its own, since standard error may be the very thing that is stuck.
     let _ = thread::Builder::new().spawn(|| {
-        Stream::Err.print("error: PREFLIGHT_TIMEOUT has passed, and a file or an output stream is still blocked\n");
+        log::error("PREFLIGHT_TIMEOUT has passed, and a file or an output stream is still blocked");
     });
     thread::sleep(Duration::from_millis(50));
     exit(verdict.unwrap_or(Exit::Unavailable).code().into())

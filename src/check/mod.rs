@@ -10,6 +10,7 @@ mod coordinators;
 mod copartition;
 mod finding;
 mod notes;
+mod ownership;
 pub mod partitioning;
 mod requirements;
 #[cfg(test)]
@@ -22,8 +23,8 @@ pub use attribution::attribute;
 use copartition::CopartitionGroups;
 pub use finding::{
     AvailabilityProblem, Brokers, ChangeProblem, ClusterProblem, Code, CoordinatorCause, CoordinatorProblem,
-    ExpectedCluster, Finding, FindingId, Growth, MinIsr, Origin, PartitioningProblem, Partitions, Problem,
-    RequirementProblem, Severity, SmokeProblem, Strictness, WhyUnverifiable,
+    ExpectedCluster, Finding, FindingId, Growth, MinIsr, Origin, OwnershipProblem, PartitioningProblem, Partitions,
+    Problem, RequirementProblem, Severity, SmokeProblem, Strictness, WhyUnverifiable,
 };
 pub use notes::notes;
 
@@ -43,6 +44,8 @@ pub struct Rules {
     /// How many records of each partition are sampled. `None` once a sidecar has stopped sampling.
     pub sample_size: Option<usize>,
     pub warn_only: Vec<WarnOnly>,
+    /// Every topic whose name begins with one of these should be in the contract.
+    pub owned_prefixes: Vec<String>,
 }
 
 /// Something that warns where it would otherwise fail.
@@ -87,7 +90,8 @@ pub fn disqualify(rules: &Rules, cluster: &Cluster) -> Option<Finding> {
     None
 }
 
-/// Every finding: those about the cluster, then each topic's in the contract's order, then those of groups and ids.
+/// Every finding: those about the cluster, then each topic's in the contract's order, then those of groups and ids,
+/// then the undeclared topics.
 pub fn check(contract: &Contract, rules: &Rules, observation: &Observation) -> Vec<Finding> {
     let mut findings = Vec::new();
     let listed = observation.cluster.brokers.len();
@@ -112,6 +116,7 @@ pub fn check(contract: &Contract, rules: &Rules, observation: &Observation) -> V
         findings = without_repeats(findings);
     }
     findings.extend(coordinators::findings(contract, rules, observation));
+    findings.extend(ownership::findings(contract, rules, observation));
     findings
 }
 

@@ -45,6 +45,7 @@ pub fn notes(contract: &Contract, rules: &Rules, observation: &Observation) -> V
     if !contract.patterns.is_empty() {
         notes.push("a pattern matches only topics that this principal may describe, as a subscription does".to_owned());
     }
+    notes.extend(super::ownership::notes(contract, rules, observation));
     notes.extend(super::partitioning::notes(contract, observation));
     if rules.sample_size.is_none() && contract.topics.iter().any(Topic::requires_partitioner) {
         notes.push(

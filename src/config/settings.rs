@@ -224,5 +224,6 @@ fn rules(variables: &Variables, mode: Option<Mode>, errors: &mut InputErrors) ->
         awaits_coordinators: mode == Some(Mode::Dev),
         sample_size: Some(variables.sample.read(errors, scalar::count)),
         warn_only: variables.warn_only.read(errors, warn_only),
+        owned_prefixes: variables.owns.read(errors, variable_values::owned_prefixes),
     }
 }

@@ -9,7 +9,7 @@ use crate::check::{Code, WarnOnly};
 use crate::config::{Listen, LogFormat};
 use crate::contract::Key;
 use crate::gate::Timeout;
-use crate::model::Mode;
+use crate::model::{Mode, is_name_character};
 use crate::text::cited;
 use crate::transport::proxy::{Proxy, ProxyUrlError};
 
@@ -56,6 +56,16 @@ pub enum ProxyError {
     LoginInFlag,
     #[error(transparent)]
     Url(#[from] ProxyUrlError),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OwnsError {
+    #[error("{} is a pattern; give only the start of the names, as in `shop.`", cited(.0))]
+    Pattern(String),
+    #[error("{} may hold only A-Z a-z 0-9 . _ -, as a topic's name does", cited(.0))]
+    Character(String),
+    #[error("holds no prefix; give the start of the names, as in `shop.`")]
+    Empty,
 }
 
 pub fn mode(text: &str) -> Result<Mode, ModeError> {
@@ -107,6 +117,25 @@ pub fn at_least(text: &str) -> Result<Vec<Key>, AtLeastError> {
     keys.sort();
     keys.dedup();
     Ok(keys)
+}
+
+pub fn owned_prefixes(text: &str) -> Result<Vec<String>, OwnsError> {
+    let mut prefixes = Vec::new();
+    for item in scalar::items(text) {
+        if item.starts_with(['/', '^']) || item.contains('*') {
+            return Err(OwnsError::Pattern(item.to_owned()));
+        }
+        if !item.chars().all(is_name_character) {
+            return Err(OwnsError::Character(item.to_owned()));
+        }
+        prefixes.push(item.to_owned());
+    }
+    if prefixes.is_empty() {
+        return Err(OwnsError::Empty);
+    }
+    prefixes.sort();
+    prefixes.dedup();
+    Ok(prefixes)
 }
 
 pub fn listen(text: &str) -> Result<Listen, ListenError> {

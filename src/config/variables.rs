@@ -99,6 +99,8 @@ declare! {
         "Put before every topic name and pattern of the contract";
     only: "PREFLIGHT_ONLY" = "", Contract, List("NAMES"),
         "Names or `/patterns/`, before the prefix: keeps only these topics from the files";
+    owns: "PREFLIGHT_OWNS" = "", Contract, List("PREFIXES"),
+        "Topic-name prefixes, as on the cluster. A topic under one that the contract does not name is the warning `undeclared`";
     at_least: "PREFLIGHT_AT_LEAST" = "", Contract, List("KEYS"),
         "`partitions`, `replicas` or both: exact counts are read as lower bounds";
     dev_max_replicas: "PREFLIGHT_DEV_MAX_REPLICAS" = "", Contract, One("COUNT"),

@@ -72,7 +72,7 @@ impl Contract {
     /// Every group and transactional id, each once.
     pub fn coordinator_keys(&self) -> BTreeMap<CoordinatorKey, Mention<'_>> {
         let mut keys = BTreeMap::new();
-        for topic in self.topics.iter().chain(self.patterns.iter().map(|pattern| &pattern.template)) {
+        for topic in self.entries() {
             for kind in CoordinatorType::ALL {
                 let Some(requirement) = topic.requirement(&Key::of_coordinator(kind)) else { continue };
                 let Constraint::Set(ids) = &requirement.constraint else { continue };

@@ -10,7 +10,7 @@ use super::constraint::Operator;
 use super::formats::pending::Pending;
 use super::key::KeyError;
 use super::pattern::{MAX_PATTERNS, PatternError, RequiredPattern, TopicPattern};
-use super::selection::{Selection, Selector};
+use super::selection::{Selection, Selector, Unselected};
 use super::value::{self, ValueError};
 use super::{Constraint, Contract, IntRange, Key, MIN_ISR, Requirement, Topic};
 use crate::model::{InputErrors, Location, TopicName, collision_form};
@@ -266,11 +266,13 @@ impl<'m> ContractBuilder<'m> {
         self.resolve_config_maps();
         let mut notes = Vec::from_iter(self.merge_unmanaged());
         self.reject_pending();
+        let mut unselected = Unselected::default();
         // After an error, the topic that a selector means may be the one that could not be read.
         if let Some(selection) = &self.selection
             && self.errors.is_empty()
         {
-            notes.push(selection.apply(&mut self.topics, &mut self.patterns, self.errors));
+            unselected = selection.apply(&mut self.topics, &mut self.patterns, self.errors);
+            notes.push(unselected.note());
         }
         let for_all = self.take_defaults_and_overrides();
         if are_too_large(&for_all, self.topics.len()) {
@@ -289,7 +291,14 @@ impl<'m> ContractBuilder<'m> {
         // A selection may well leave one topic of a group.
         let allows_lone = self.selection.is_some();
         reject_impossible_copartitions(self.topics.iter().chain(templates), allows_lone, self.errors);
-        Contract { topics: self.topics, patterns: self.patterns, has_several_sources, notes, ..Contract::default() }
+        Contract {
+            topics: self.topics,
+            patterns: self.patterns,
+            unselected,
+            has_several_sources,
+            notes,
+            ..Contract::default()
+        }
     }
 
     /// The requirements for every topic, in key order. An override wins over a default.

@@ -29,6 +29,7 @@ pub use formats::Medium;
 pub use key::{Key, MIN_ISR, key_names};
 pub use pattern::RequiredPattern;
 use pattern::TopicPattern;
+pub use selection::Unselected;
 
 use crate::model::{InferredId, InputErrors, Location, Partitioner, TopicName};
 
@@ -37,6 +38,7 @@ use crate::model::{InferredId, InputErrors, Location, Partitioner, TopicName};
 pub struct Contract {
     pub topics: Vec<Topic>,
     pub patterns: Vec<RequiredPattern>,
+    pub unselected: Unselected,
     /// The group and the transactional id in a framework's settings. They only ever warn.
     pub inferred_ids: Vec<InferredId>,
     /// Whether it comes from several variables or files. Findings then name the source of a requirement.
@@ -110,20 +112,33 @@ impl Contract {
         self.topics.iter().map(|topic| &topic.name).filter(move |name| self.patterns.is_empty() || seen.insert(*name))
     }
 
+    /// The requirements of each topic, and then those of each pattern.
+    pub fn entries(&self) -> impl Iterator<Item = &Topic> {
+        self.topics.iter().chain(self.patterns.iter().map(|pattern| &pattern.template))
+    }
+
+    fn entries_mut(&mut self) -> impl Iterator<Item = &mut Topic> {
+        self.topics.iter_mut().chain(self.patterns.iter_mut().map(|pattern| &mut pattern.template))
+    }
+
+    /// Whether any of its patterns matches the name.
+    pub fn has_pattern_for(&self, name: &TopicName) -> bool {
+        self.patterns.iter().any(|required| required.pattern.matches(name))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.topics.is_empty() && self.patterns.is_empty()
     }
 
     /// Each topic and pattern as a line of contract text.
     pub fn lines(&self) -> Vec<String> {
-        let topics = self.topics.iter().map(ToString::to_string);
-        topics.chain(self.patterns.iter().map(ToString::to_string)).collect()
+        self.entries().map(ToString::to_string).collect()
     }
 
     /// Reads the exact counts of these keys as lower bounds, so that growing a topic does not break the contract.
     pub fn make_lower_bounds(&mut self, keys: &[Key]) {
         let mut has_changed = false;
-        for topic in self.topics.iter_mut().chain(self.patterns.iter_mut().map(|pattern| &mut pattern.template)) {
+        for topic in self.entries_mut() {
             for requirement in topic.requirements.iter_mut().filter(|requirement| keys.contains(&requirement.key)) {
                 if let Constraint::Whole(range) = &mut requirement.constraint
                     && range.min == range.max
@@ -144,7 +159,8 @@ impl Contract {
     /// A topic that already has the stated replicas and min ISR still passes.
     pub fn cap_replicas(&mut self, cap: usize) {
         let limit = cap as i128;
-        for topic in self.topics.iter_mut().chain(self.patterns.iter_mut().map(|pattern| &mut pattern.template)) {
+        let mut has_changed = false;
+        for topic in self.entries_mut() {
             for Requirement { key, constraint, .. } in &mut topic.requirements {
                 let Constraint::Whole(range) = constraint else { continue };
                 if range.min <= limit {
@@ -152,13 +168,16 @@ impl Contract {
                 }
                 if *key == Key::Replicas {
                     range.min = limit;
-                    self.replica_cap = Some(cap);
+                    has_changed = true;
                 } else if *key == MIN_ISR {
                     topic.uncapped_min_isr = Some(*range);
                     *range = range.capped(limit);
-                    self.replica_cap = Some(cap);
+                    has_changed = true;
                 }
             }
+        }
+        if has_changed {
+            self.replica_cap = Some(cap);
         }
     }
 }

@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::collections::HashMap;
-use std::fmt;
 use std::sync::Arc;
 
 use regex_lite::{Regex, RegexBuilder};
@@ -63,7 +62,12 @@ impl TopicPattern {
 
     /// Kafka's own topics never match. Another name that begins with `__` does, as it does for a consumer.
     pub fn matches(&self, name: &TopicName) -> bool {
-        !name.is_managed_by_kafka() && self.regex.is_match(name.as_str())
+        !name.is_managed_by_kafka() && self.matches_even_internal(name)
+    }
+
+    /// Like `matches`, but Kafka's own topics may match too.
+    pub fn matches_even_internal(&self, name: &TopicName) -> bool {
+        self.regex.is_match(name.as_str())
     }
 }
 
@@ -88,13 +92,6 @@ impl RequiredPattern {
         let mut names: Vec<_> = visible.map(|(name, _)| name).filter(|name| self.pattern.matches(name)).collect();
         names.sort();
         names
-    }
-}
-
-/// The pattern as one line of contract text.
-impl fmt::Display for RequiredPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.template.fmt(f)
     }
 }
 

@@ -1,5 +1,7 @@
 //! `PREFLIGHT_ONLY`: the part of a shared file that one application needs.
 
+use std::collections::HashSet;
+
 use super::Topic;
 use super::pattern::{RequiredPattern, TopicPattern};
 use crate::model::{InputErrors, Location, TopicName};
@@ -26,6 +28,23 @@ pub(super) struct Selection {
     pub earlier_patterns: usize,
 }
 
+/// The topics and patterns that the files declare and `PREFLIGHT_ONLY` leaves out. Nothing is required of them.
+#[derive(Clone, Debug, Default)]
+pub struct Unselected {
+    pub names: HashSet<TopicName>,
+    pub(super) patterns: Vec<TopicPattern>,
+}
+
+impl Unselected {
+    pub fn contains(&self, name: &TopicName) -> bool {
+        self.names.contains(name) || self.patterns.iter().any(|pattern| pattern.matches(name))
+    }
+
+    pub(super) fn note(&self) -> String {
+        format!("PREFLIGHT_ONLY left out {} of the topics in the files", self.names.len() + self.patterns.len())
+    }
+}
+
 impl Selector {
     fn text(&self) -> &str {
         match self {
@@ -45,13 +64,13 @@ impl Selector {
 }
 
 impl Selection {
-    /// Drops what is not selected, and returns a note on that. A selector that selects nothing is an error.
+    /// Takes out what is not selected, and returns it. A selector that selects nothing is an error.
     pub fn apply(
         &self,
         topics: &mut Vec<Topic>,
         patterns: &mut Vec<RequiredPattern>,
         errors: &mut InputErrors,
-    ) -> String {
+    ) -> Unselected {
         for selector in &self.selectors {
             let mut all = topics.iter().chain(patterns.iter().map(|pattern| &pattern.template));
             if !all.any(|topic| selector.selects(topic)) {
@@ -62,9 +81,11 @@ impl Selection {
             }
         }
         let is_selected = |topic: &Topic| self.selectors.iter().any(|selector| selector.selects(topic));
-        let dropped_topics = topics.extract_if(self.earlier_topics.., |topic| !is_selected(topic)).count();
-        let dropped_patterns =
-            patterns.extract_if(self.earlier_patterns.., |pattern| !is_selected(&pattern.template)).count();
-        format!("PREFLIGHT_ONLY left out {} of the topics in the files", dropped_topics + dropped_patterns)
+        let dropped_topics = topics.extract_if(self.earlier_topics.., |topic| !is_selected(topic));
+        let dropped_patterns = patterns.extract_if(self.earlier_patterns.., |pattern| !is_selected(&pattern.template));
+        Unselected {
+            names: dropped_topics.map(|topic| topic.name).collect(),
+            patterns: dropped_patterns.map(|required| required.pattern).collect(),
+        }
     }
 }

@@ -48,7 +48,8 @@ impl Task for Audit<'_> {
 impl Audit<'_> {
     async fn assess(&mut self) -> Result<Assessment, Box<Assessment>> {
         let observer = self.observer;
-        let mut observation = observer.metadata(Scope::Named(&observer.names().await?)).await?;
+        let listing = observer.listing_for_patterns().await?;
+        let mut observation = observer.metadata(Scope::Named(&observer.names(listing.as_deref()))).await?;
         let contract = observer.contract.with_matches(&observation.topics);
         self.names = contract.names().cloned().collect();
         observer.sample_topics(&Vec::from_iter(&self.names), &mut observation).await;

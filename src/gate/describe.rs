@@ -1,10 +1,13 @@
 //! Reads topics with all that is set on them, for `describe`.
 
+use std::collections::HashSet;
+
 use super::observe::Observer;
 use super::retry::{Attempt, Retry, Task, wait};
 use super::session::Session;
 use super::{Control, Gate};
 use crate::check::{Assessment, Finding, RequirementProblem};
+use crate::contract::RequiredPattern;
 use crate::kafka::{Client, ConfigQuery, Scope};
 use crate::model::{BrokerError, ClientError, NewTopic, Observation, Resource, TopicName, TopicState};
 use crate::report::{CommandResult, Listing, Outcome, Reconciliation};
@@ -13,7 +16,7 @@ use crate::report::{CommandResult, Listing, Outcome, Reconciliation};
 const MAX_TOPICS_PER_REQUEST: usize = 500;
 
 impl Gate {
-    /// With `Listing::Named` it describes the contract's topics, and otherwise those that the cluster lists.
+    /// Describes the contract's topics and the matches of its patterns, or all that the cluster lists.
     pub(crate) async fn describe(&self, listing: Listing, mut control: Control<'_>) -> Outcome {
         let session = Session::start(self, control.started).await;
         let mut task = Describe { observer: session.observer(), listing, names: Vec::new() };
@@ -35,24 +38,71 @@ struct Describe<'a> {
 
 impl Task for Describe<'_> {
     async fn attempt(&mut self) -> Attempt {
-        let mut names: Vec<_> = self.observer.contract.names().cloned().collect();
-        let scope = if self.listing == Listing::Named { Scope::Named(&names) } else { Scope::All };
-        let mut observation = match self.observer.metadata(scope).await {
-            Ok(observation) => observation,
+        let selected = match self.listing {
+            Listing::Named | Listing::Matching { .. } => self.select_asked_for().await,
+            Listing::Full | Listing::WithoutInternal => self.select_all().await,
+        };
+        let Selected { names, mut observation, findings } = match selected {
+            Ok(selected) => selected,
             Err(assessment) => return Attempt::from(*assessment),
         };
-        let findings = names.iter().filter_map(|name| absence(name, &observation)).collect();
-        if self.listing != Listing::Named {
-            names = observation.topics.keys().cloned().collect();
-            names.retain(|name| self.listing == Listing::Full || !name.is_internal());
-            names.sort();
-        }
         if let Err(error) = read_overrides(self.observer.client, &names, &mut observation).await {
             return Assessment::unanswered(vec![error]).into();
         }
         self.names = names;
         // A person is waiting for this answer, so the cluster is waited for and the topics are not.
         Attempt { assessment: Assessment::new(observation, findings), retry: Retry::Never }
+    }
+}
+
+/// The topics to describe, with their metadata.
+struct Selected {
+    names: Vec<TopicName>,
+    observation: Observation,
+    /// One for each name or pattern that gave no topic.
+    findings: Vec<Finding>,
+}
+
+impl Describe<'_> {
+    async fn select_all(&self) -> Result<Selected, Box<Assessment>> {
+        let observation = self.observer.metadata(Scope::All).await?;
+        let mut names: Vec<_> = observation.topics.keys().cloned().collect();
+        names.retain(|name| self.listing == Listing::Full || !name.is_internal());
+        names.sort();
+        Ok(Selected { names, observation, findings: Vec::new() })
+    }
+
+    /// The named topics in the order given, and then the other matches in order of name.
+    async fn select_asked_for(&self) -> Result<Selected, Box<Assessment>> {
+        let contract = self.observer.contract;
+        let named: HashSet<_> = contract.names().collect();
+        let mut names: Vec<_> = contract.names().cloned().collect();
+        let listing = self.observer.listing_for_patterns().await?.unwrap_or_default();
+        for name in listing.iter().filter(|name| !named.contains(name)) {
+            if contract.patterns.iter().any(|required| self.matches(required, name)) {
+                names.push(name.clone());
+            }
+        }
+        let observation = self.observer.metadata(Scope::Named(&names)).await?;
+
+        // A match may have been deleted since it was listed.
+        let is_gone = |name: &TopicName| observation.topics.get(name).is_some_and(TopicState::is_missing);
+        names.retain(|name| named.contains(name) || !is_gone(name));
+        let mut findings: Vec<_> = names.iter().filter_map(|name| absence(name, &observation)).collect();
+        for required in &contract.patterns {
+            if !names.iter().any(|name| self.matches(required, name) && !is_gone(name)) {
+                let pattern = Resource::Pattern(required.pattern.text().clone());
+                findings.push(Finding::new(pattern, RequirementProblem::NoMatch));
+            }
+        }
+        Ok(Selected { names, observation, findings })
+    }
+
+    fn matches(&self, required: &RequiredPattern, name: &TopicName) -> bool {
+        match self.listing {
+            Listing::Matching { with_internal: true } => required.pattern.matches_even_internal(name),
+            _ => required.pattern.matches(name),
+        }
     }
 }
 

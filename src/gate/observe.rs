@@ -1,7 +1,8 @@
 //! Observes the cluster once: metadata, then configs and the brokers behind the topics side by side, then
-//! coordinators, then records.
+//! coordinators, then records, then the topics under the owned prefixes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::{Arc, OnceLock};
 
 use futures_util::future::join;
 
@@ -10,7 +11,7 @@ use super::sample::SampleCache;
 use crate::check::{self, Assessment, Rules};
 use crate::contract::{Contract, Topic};
 use crate::kafka::{Client, ConfigQuery, MAX_REPLY_SIZE, Scope};
-use crate::model::{ClientError, Configs, MIN_ISR_NAME, Observation, Resource, TopicName, TopicState};
+use crate::model::{ClientError, Cluster, Configs, MIN_ISR_NAME, Observation, Resource, TopicName, TopicState};
 
 /// An observation, or the assessment of an attempt that could not make one.
 pub type Observed = Result<Observation, Box<Assessment>>;
@@ -21,6 +22,9 @@ pub struct Observer<'a> {
     pub contract: &'a Contract,
     pub rules: &'a Rules,
     pub samples: &'a SampleCache,
+    /// Keeps the error of a listing for `PREFLIGHT_OWNS` that timed out, so that a run waits for that only once.
+    /// `None` when warnings fail, since the run then cannot pass without the listing.
+    pub listing_timeout: Option<&'a OnceLock<ClientError>>,
 }
 
 impl Observer<'_> {
@@ -46,10 +50,10 @@ impl Observer<'_> {
 
     async fn observe(self) -> Observed {
         let unanswered = |error| Box::new(Assessment::unanswered(vec![error]));
-        let names = self.names().await?;
-        let templates = self.contract.patterns.iter().map(|pattern| &pattern.template);
+        let listing = self.listing_for_patterns().await?;
+        let names = self.names(listing.as_deref());
         let needs_operations = |topic: &Topic| !topic.access().is_empty() || topic.is_created_by_application();
-        let scope = if self.contract.topics.iter().chain(templates).any(needs_operations) {
+        let scope = if self.contract.entries().any(needs_operations) {
             Scope::NamedWithOperations(&names)
         } else {
             Scope::Named(&names)
@@ -74,23 +78,59 @@ impl Observer<'_> {
         self.observe_coordinators(&mut observation, &configs).await.map_err(Assessment::unanswered)?;
         let sampled = contract.topics.iter().filter(|topic| topic.requires_partitioner());
         self.sample_topics(&Vec::from_iter(sampled.map(|topic| &topic.name)), &mut observation).await;
+
+        observation.listing = listing.map(Ok);
+        // This comes last, so that a slow listing takes no time from what the contract requires.
+        if observation.listing.is_none() && !self.rules.owned_prefixes.is_empty() {
+            observation.listing = Some(self.listing_for_owned_prefixes(&observation.cluster).await);
+        }
         Ok(observation)
     }
 
-    /// The topics that the contract names, and those that match its patterns now.
-    pub(super) async fn names(self) -> Result<Vec<TopicName>, Box<Assessment>> {
-        let mut names: Vec<_> = self.contract.names().cloned().collect();
+    /// The cluster's topics, if the contract has a pattern to match them against.
+    pub(super) async fn listing_for_patterns(self) -> Result<Option<Arc<[TopicName]>>, Box<Assessment>> {
         if self.contract.patterns.is_empty() {
-            return Ok(names);
+            return Ok(None);
         }
         let cluster = self.metadata(Scope::Named(&[])).await?.cluster;
-        let listed = self.client.topic_names(&cluster, MAX_REPLY_SIZE).await;
-        let listed = listed.map_err(|error| Assessment::unanswered(vec![error]))?;
-        let matches = |name: &TopicName| self.contract.patterns.iter().any(|required| required.pattern.matches(name));
-        names.extend(listed.iter().filter_map(|name| TopicName::new(name).ok()).filter(matches));
+        let listing = self.listing(&cluster).await.map_err(|error| Assessment::unanswered(vec![error]))?;
+        Ok(Some(listing))
+    }
+
+    /// The cluster's topics, asked for so that a failure does not hold up the rest of the run.
+    async fn listing_for_owned_prefixes(self, cluster: &Cluster) -> Result<Arc<[TopicName]>, ClientError> {
+        let Some(timeout) = self.listing_timeout else { return self.listing(cluster).await };
+        if let Some(error) = timeout.get() {
+            return Err(error.clone());
+        }
+        let listing = self.listing(cluster).await;
+        if let Err(error) = &listing
+            && error.kind.is_timeout()
+        {
+            timeout.get_or_init(|| error.clone());
+            self.client.abandon_listing(cluster).await;
+        }
+        listing
+    }
+
+    /// The name of every topic that this principal may describe, in order.
+    async fn listing(self, cluster: &Cluster) -> Result<Arc<[TopicName]>, ClientError> {
+        let listed = self.client.topic_names(cluster, MAX_REPLY_SIZE).await?;
+        let mut names: Vec<_> = listed.into_iter().filter_map(|name| TopicName::new(&name).ok()).collect();
         names.sort();
         names.dedup();
-        Ok(names)
+        Ok(names.into())
+    }
+
+    /// The topics that the contract names, and those of the listing that match its patterns.
+    pub(super) fn names(self, listing: Option<&[TopicName]>) -> Vec<TopicName> {
+        let mut names: Vec<_> = self.contract.names().cloned().collect();
+        if let Some(listing) = listing {
+            names.extend(listing.iter().filter(|name| self.contract.has_pattern_for(name)).cloned());
+            names.sort();
+            names.dedup();
+        }
+        names
     }
 
     /// The configs of each topic that is present, and on a small cluster the replica counts of the internal topics.

@@ -122,6 +122,10 @@ impl Pool {
         }
     }
 
+    pub async fn close(&self, address: &Address) {
+        self.slots.lease(address).await.slot.close();
+    }
+
     /// Dials every bootstrap address side by side. The first to show its cluster id wins.
     /// The others keep their dials and connections for later requests.
     async fn race(&self, leaving: Option<&Address>) -> Result<Address, Vec<ClientError>> {

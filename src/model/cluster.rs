@@ -1,6 +1,7 @@
 //! What was observed on a cluster, as plain data.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use super::{
     Address, AuthorizedOperations, ClientError, CoordinatorKey, CoordinatorState, CoordinatorType, KeyAnalysis,
@@ -55,6 +56,8 @@ pub struct Observation {
     pub cluster_operations: Option<AuthorizedOperations>,
     /// The topics whose records were sampled.
     pub samples: HashMap<TopicName, Result<KeyAnalysis, SampleError>>,
+    /// The name of every topic that this principal may describe. `None` when the check had no use for them.
+    pub listing: Option<Result<Arc<[TopicName]>, ClientError>>,
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +86,7 @@ impl Observation {
             internal_topics: BTreeMap::new(),
             cluster_operations: None,
             samples: HashMap::new(),
+            listing: None,
         }
     }
 

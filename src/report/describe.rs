@@ -10,6 +10,14 @@ use crate::model::{
 use crate::report::{Listing, Topics};
 use crate::text::{counted, printable};
 
+/// What `describe` prints.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum DescribeFormat {
+    #[default]
+    Contract,
+    Json,
+}
+
 pub struct ContractFile {
     pub text: String,
     /// How many topics are only comments, because a contract cannot hold more.
@@ -65,11 +73,41 @@ fn header(text: &mut String, cluster: &Cluster, topics: &Topics, listing: Listin
         let partitions = counted(led.get(&broker.id).unwrap_or(&0), "partition");
         comment(text, "", &format!("broker {} at {} leads {partitions} of those below", broker.id, broker.address));
     }
-    if listing != Listing::Named {
-        comment(text, "", "A full listing omits the topics that this principal may not describe.");
+    for omission in omissions(listing) {
+        comment(text, "", omission);
     }
-    if listing == Listing::WithoutInternal {
-        comment(text, "", "Names that begin with __ are left out; --internal shows them.");
+}
+
+/// A sentence for each kind of topic that the listing leaves out.
+pub(super) fn omissions(listing: Listing) -> &'static [&'static str] {
+    const NOT_LISTED: &str = "A full listing omits the topics that this principal may not describe.";
+    const NOT_MATCHED: &str = "A pattern matches only topics that this principal may describe.";
+    match listing {
+        Listing::Named => &[],
+        Listing::Matching { with_internal: true } => &[NOT_MATCHED],
+        Listing::Matching { with_internal: false } => {
+            &[NOT_MATCHED, "Kafka's own topics match a pattern only with --internal."]
+        }
+        Listing::Full => &[NOT_LISTED],
+        Listing::WithoutInternal => &[NOT_LISTED, "Names that begin with __ are left out; --internal shows them."],
+    }
+}
+
+/// Why the overrides could not be read. `None` if they were.
+pub(super) fn why_unread(configs: &Configs) -> Option<String> {
+    match configs {
+        Configs::Read(_) => None,
+        Configs::Denied => Some("this principal lacks DescribeConfigs".to_owned()),
+        Configs::NotOffered => Some("the broker does not offer them".to_owned()),
+        Configs::Failed(error) => Some(error.to_string()),
+    }
+}
+
+/// The broker that metadata names as the leader. `None` if it names no live one.
+pub(super) fn leader(partition: &Partition) -> Option<i32> {
+    match partition.leader {
+        Leader::Named(broker) | Leader::NotServing(broker, _) => Some(broker),
+        Leader::None | Leader::LacksListener | Leader::Simulated => None,
     }
 }
 
@@ -83,27 +121,22 @@ fn topic(text: &mut String, name: &TopicName, present: &TopicDescription, cluste
     } else if let (least @ 1.., most) = present.replica_counts() {
         line += &format!(" replicas>={least} replicas<={most}");
     }
-    match &present.configs {
-        Configs::Read(overrides) => {
-            // A throttle belongs to a reassignment, and goes when that ends.
-            let mut overrides: Vec<_> =
-                overrides.iter().filter(|one| !one.name.ends_with(".throttled.replicas")).collect();
-            overrides.sort_by_key(|config| &config.name);
-            for config in overrides {
-                match with_override(&line, config) {
-                    Some(longer) => line = longer,
-                    None => remarks.push(format!(
-                        "a contract cannot state {}={}",
-                        config.name,
-                        config.value.as_deref().unwrap_or("(hidden)")
-                    )),
-                }
+    if let Configs::Read(overrides) = &present.configs {
+        // A throttle belongs to a reassignment, and goes when that ends.
+        let mut overrides: Vec<_> = overrides.iter().filter(|one| !one.name.ends_with(".throttled.replicas")).collect();
+        overrides.sort_by_key(|config| &config.name);
+        for config in overrides {
+            match with_override(&line, config) {
+                Some(longer) => line = longer,
+                None => remarks.push(format!(
+                    "a contract cannot state {}={}",
+                    config.name,
+                    config.value.as_deref().unwrap_or("(hidden)")
+                )),
             }
         }
-        Configs::Denied => remarks.push("overrides are not shown: this principal lacks DescribeConfigs".to_owned()),
-        Configs::NotOffered => remarks.push("overrides are not shown: the broker does not offer them".to_owned()),
-        Configs::Failed(error) => remarks.push(format!("overrides are not shown: {error}")),
     }
+    remarks.extend(why_unread(&present.configs).map(|why| format!("overrides are not shown: {why}")));
     match Topic::parse(&line) {
         Some(topic) => *text += &format!("{topic}\n"),
         None => comment(text, "", &format!("a contract cannot state {line}")),
@@ -123,10 +156,7 @@ fn with_override(line: &str, config: &Config) -> Option<String> {
 
 fn partition(number: usize, partition: &Partition) -> String {
     let ids = |ids: &[i32]| ids.iter().map(ToString::to_string).collect::<Vec<_>>().join(",");
-    let leader = match partition.leader {
-        Leader::Named(broker) | Leader::NotServing(broker, _) => broker.to_string(),
-        _ => "none".to_owned(),
-    };
+    let leader = leader(partition).map_or("none".to_owned(), |broker| broker.to_string());
     format!(
         "partition {number}: leader {leader}, replicas {}, in sync {}",
         ids(&partition.replicas),

@@ -339,6 +339,20 @@ fn partitioners() {
 }
 
 #[test]
+fn owned_prefixes() {
+    let mut page = Page::default();
+    let contract = contract("shop.orders");
+    let rules = Rules { owned_prefixes: vec!["shop.".to_owned()], ..Rules::default() };
+    let names = ["shop.old", "shop.orders", "shopping"].map(|name| TopicName::new(name).unwrap());
+    let late = client_error(ErrorKind::TimedOut(Step::Request("Metadata"), Duration::from_secs(5)));
+    for (title, listing) in [("one topic too many", Ok(names.into())), ("no listing", Err(late))] {
+        let observation = Observation { listing: Some(listing), ..observed(&contract, vec![healthy(1, &[])]) };
+        page.add(title, check(&contract, &rules, &observation));
+    }
+    insta::assert_snapshot!(page.text);
+}
+
+#[test]
 fn smoke() {
     let mut page = Page::default();
     let step = RoundTripStep::Write;

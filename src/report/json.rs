@@ -67,7 +67,7 @@ struct Change<'a> {
 }
 
 #[derive(Serialize)]
-struct Cluster<'a> {
+pub(super) struct Cluster<'a> {
     id: Option<&'a str>,
     brokers: Vec<Broker>,
 }
@@ -119,11 +119,15 @@ struct Resource<'a> {
     name: Option<Cow<'a, str>>,
 }
 
+impl<'a> From<&'a crate::model::Cluster> for Cluster<'a> {
+    fn from(cluster: &'a crate::model::Cluster) -> Self {
+        let brokers = cluster.brokers.iter().map(|one| Broker { id: one.id, address: one.address.to_string() });
+        Self { id: cluster.id.as_deref(), brokers: brokers.collect() }
+    }
+}
+
 pub fn render(outcome: &Outcome) -> String {
-    let cluster = outcome.cluster.as_ref().map(|cluster| Cluster {
-        id: cluster.id.as_deref(),
-        brokers: cluster.brokers.iter().map(|one| Broker { id: one.id, address: one.address.to_string() }).collect(),
-    });
+    let cluster = outcome.cluster.as_ref().map(Cluster::from);
     let topics = outcome.verdicts().into_iter().map(|verdict| Topic {
         name: verdict.name.as_str(),
         keys: matches!(outcome.result, CommandResult::Audit(_)).then(|| keys(outcome.key_analysis(verdict.name))),

@@ -5,6 +5,7 @@ mod cases;
 mod checked;
 mod connection;
 pub mod describe;
+pub mod describe_json;
 #[cfg(test)]
 mod every_finding;
 pub mod github;
@@ -19,6 +20,7 @@ mod summary;
 pub mod termination;
 pub mod text;
 
+pub use describe::DescribeFormat;
 pub use hints::unproven_create_note;
 pub use library::Report;
 pub use outcome::{CommandResult, Listing, Outcome, Reconciliation, Status, Topics, Verdict};

@@ -72,6 +72,11 @@ pub struct Reconciliation {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Listing {
     Named,
+    /// The named topics, and those that match a pattern.
+    Matching {
+        /// Whether Kafka's own topics may match.
+        with_internal: bool,
+    },
     Full,
     WithoutInternal,
 }

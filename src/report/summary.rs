@@ -1,5 +1,6 @@
 //! The last line of a report: the verdict, and whether anything was changed.
 
+use crate::check::{Code, Finding};
 use crate::model::{ChangeResult, Exit, Principal};
 use crate::report::{CommandResult, Outcome, Status, Verdict};
 use crate::text::{counted, listed, printable};
@@ -80,6 +81,13 @@ fn state(outcome: &Outcome, verdicts: &[Verdict<'_>]) -> String {
         [] => {}
         [only] => parts.push(format!("1 of {all} fails ({only})")),
         _ => parts.push(format!("{} of {all} fail ({})", failing.len(), listed(&failing))),
+    }
+    let undeclared = outcome.blocking_findings().filter(|finding| finding.code() == Code::Undeclared);
+    let undeclared: Vec<_> = undeclared.filter_map(Finding::topic).collect();
+    match undeclared[..] {
+        [] => {}
+        [only] => parts.push(format!("1 topic is undeclared ({only})")),
+        _ => parts.push(format!("{} topics are undeclared ({})", undeclared.len(), listed(&undeclared))),
     }
     let is_smoke = matches!(outcome.result, CommandResult::Smoke(..));
     if is_smoke && outcome.blocking_findings().any(|finding| finding.topic().is_some()) {

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::hints::{Hints, cost};
 use super::summary::{Summary, count, summary};
 use super::{audit, checked, connection};
-use crate::check::{Finding, Problem};
+use crate::check::{Code, Finding, Problem};
 use crate::model::{Change, ChangeResult, Exit, Resource, RoundTrip, TopicName};
 use crate::report::{CommandResult, Outcome, Status};
 use crate::text::{listed, printable};
@@ -49,6 +49,10 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
         if verdict.status != Status::Unchecked || !outcome.changes().is_empty() {
             width = width.max(verdict.name.as_str().len()).min(WIDEST_COLUMN);
         }
+    }
+    let undeclared = outcome.findings.iter().filter(|finding| finding.code() == Code::Undeclared);
+    for name in entries(undeclared.collect()).iter().filter_map(|entry| entry.first.topic()) {
+        width = width.max(name.as_str().len()).min(WIDEST_COLUMN);
     }
     if let CommandResult::Smoke(..) = outcome.result {
         let names = outcome.changes().iter().map(|(change, _)| change.topic.as_str().len());

@@ -1,6 +1,19 @@
-//! `describe` writes a contract that its cluster passes.
+//! `describe` writes a contract that its cluster passes, or the same topics as JSON.
 
-use crate::support::{eventually, file_with, gate, main_cluster};
+use serde_json::{Value, json};
+
+use crate::support::application::Application;
+use crate::support::secured::secured_cluster;
+use crate::support::{Gate, Ran, dev, eventually, file_with, gate, main_cluster};
+
+fn as_json(gate: Gate, words: &[&str]) -> Ran {
+    gate.args(&["describe", "--format", "json"]).args(words).run()
+}
+
+/// The field of each item of a JSON array.
+fn each(items: &Value, field: &str) -> Value {
+    items.as_array().unwrap().iter().map(|item| item[field].clone()).collect()
+}
 
 #[test]
 fn what_describe_prints_passes_check() {
@@ -38,10 +51,92 @@ fn what_describe_prints_passes_check() {
 #[test]
 fn output_that_was_cut_short_is_exit_74() {
     main_cluster().create("told.cut", 1, 3);
-    for command in [&["describe", "told.cut"][..], &["validate"]] {
+    for command in [&["describe", "told.cut"][..], &["describe", "--format", "json", "told.cut"], &["validate"]] {
         for format in ["text", "json"] {
             let gate = gate(&main_cluster().bootstrap, "told.cut").args(command).env("PREFLIGHT_OUTPUT", format);
             gate.in_shell(r#"exec "$@" >/dev/full"#).run().exits(74).says_on_stderr("could not be written whole");
         }
     }
+}
+
+#[test]
+fn json_agrees_with_kcat_and_with_kafkas_tools() {
+    let kafka = secured_cluster();
+    kafka.create_with("shown.rich", "--partitions 3 --replication-factor 2 --config retention.ms=1000");
+    kafka.create("shown.plain", 1, 1);
+    let document = as_json(gate(&kafka.bootstrap, ""), &["shown.rich", "shown.plain"]).exits(0).report();
+    assert_eq!(document["schema"], 1);
+    assert_eq!(document["cluster"]["id"], kafka.id);
+    assert_eq!(each(&document["cluster"]["brokers"], "address"), json!(kafka.addresses().collect::<Vec<_>>()));
+    assert_eq!(document["notes"], json!([]));
+
+    let topics = &document["topics"];
+    assert_eq!(each(topics, "name"), json!(["shown.rich", "shown.plain"]));
+    assert_eq!(each(topics, "partition_count"), json!([3, 1]));
+    assert_eq!(each(topics, "replica_count"), json!([2, 1]));
+    assert_eq!(kafka.overrides("shown.rich"), ["retention.ms=1000"]);
+    assert_eq!(each(topics, "overrides"), json!([{"retention.ms": "1000"}, {}]));
+
+    let kcat = kafka.kcat_metadata();
+    let listed = kcat["topics"].as_array().unwrap().iter().find(|topic| topic["topic"] == "shown.rich").unwrap();
+    let expected = listed["partitions"].as_array().unwrap().iter().map(|one| {
+        let (replicas, in_sync) = (each(&one["replicas"], "id"), each(&one["isrs"], "id"));
+        json!({"id": one["partition"], "leader": one["leader"], "replicas": replicas, "in_sync": in_sync})
+    });
+    assert_eq!(topics[0]["partitions"], expected.collect::<Value>());
+
+    let all = as_json(gate(&kafka.bootstrap, ""), &[]).exits(0).says("\"shown.plain\"").report();
+    assert!(all["notes"][0].as_str().unwrap().contains("may not describe"), "{all}");
+    gate(&kafka.bootstrap, "")
+        .json()
+        .args(&["describe", "shown.plain"])
+        .run()
+        .exits(0)
+        .says("\nshown.plain partitions=1");
+}
+
+#[test]
+fn overrides_that_may_not_be_read_are_null_with_the_reason() {
+    secured_cluster().create_with("peeker.a", "--partitions 1 --replication-factor 1 --config retention.ms=1000");
+    secured_cluster().create("peeker.hidden", 1, 1);
+    let peeker = Application::new("peeker");
+    peeker.allow("--operation Describe --topic peeker.a");
+    peeker.comes_to("peeker.a", &[]);
+    let document = as_json(peeker.gate(""), &[r"/peeker\..*/"]).exits(0).report();
+    assert_eq!(each(&document["topics"], "overrides"), json!([null]));
+    assert_eq!(each(&document["topics"], "overrides_error"), json!(["this principal lacks DescribeConfigs"]));
+    assert_eq!(document["notes"][0], "A pattern matches only topics that this principal may describe.");
+}
+
+#[test]
+fn names_and_patterns_mix_and_each_must_give_a_topic() {
+    let kafka = secured_cluster();
+    for topic in ["picked.b", "picked.a", "picked.c", "picked_too"] {
+        kafka.create(topic, 1, 1);
+    }
+    let gate = gate(&kafka.bootstrap, "");
+    let words = [r"/picked\..*/", "picked_too", "picked.c", "/picked.a/"];
+    let document = as_json(gate.clone(), &words).exits(0).report();
+    assert_eq!(each(&document["topics"], "name"), json!(["picked_too", "picked.c", "picked.a", "picked.b"]));
+    let contract = file_with(gate.clone().args(&["describe"]).args(&words).run().exits(0).stdout);
+    let checked = gate.clone().env("PREFLIGHT_TOPICS_FILE", &contract).finds(0, &[]).report();
+    assert_eq!(each(&checked["topics"], "name"), each(&document["topics"], "name"));
+
+    for output in ["text", "github"] {
+        let ran = as_json(gate.clone().env("PREFLIGHT_OUTPUT", output), &["picked.a", "/picked/"]).exits(1);
+        assert_eq!(ran.says_on_stderr("matches no topic").says_on_stderr("/picked/ fails").stdout, "");
+    }
+    assert_eq!(as_json(gate.clone().json(), &["picked.a", "/picked/"]).exits(1).findings(), ["missing"]);
+    assert_eq!(as_json(gate, &["/(/"]).exits(2).says_on_stderr("not a valid pattern").stdout, "");
+}
+
+#[test]
+fn kafkas_own_topics_match_a_pattern_only_with_internal() {
+    let kafka = secured_cluster();
+    kafka.create("__consumer_lookalike", 1, 1);
+    dev(&kafka.bootstrap, "safe group.id=lookalike").run().exits(0);
+    kafka.settle("__consumer_offsets");
+    let names = |words| each(&as_json(gate(&kafka.bootstrap, ""), words).exits(0).report()["topics"], "name");
+    assert_eq!(names(&["/__consumer_.*/"]), json!(["__consumer_lookalike"]));
+    assert_eq!(names(&["/__consumer_.*/", "--internal"]), json!(["__consumer_lookalike", "__consumer_offsets"]));
 }

@@ -54,5 +54,6 @@ mod reports;
 mod secrets;
 mod tokens;
 mod truth;
+mod undeclared;
 mod unread_settings;
 mod watching;

@@ -27,6 +27,7 @@ pub enum Code {
     OffsetsTopic,
     TransactionTopic,
     MixedPartitioners,
+    Undeclared,
     Insecure,
 }
 
@@ -57,6 +58,7 @@ impl Code {
             Self::OffsetsTopic => ("offsets-topic", Exit::Ready),
             Self::MixedPartitioners => ("mixed-partitioners", Exit::Ready),
             Self::TransactionTopic => ("transaction-topic", Exit::Ready),
+            Self::Undeclared => ("undeclared", Exit::Ready),
             Self::Insecure => ("insecure", Exit::Ready),
         }
     }

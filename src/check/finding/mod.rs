@@ -7,6 +7,7 @@ mod change;
 mod cluster;
 mod code;
 mod coordinator;
+mod ownership;
 mod partitioning;
 mod partitions;
 mod requirement;
@@ -20,6 +21,7 @@ pub use change::ChangeProblem;
 pub use cluster::{ClusterProblem, ExpectedCluster};
 pub use code::Code;
 pub use coordinator::{CoordinatorCause, CoordinatorProblem};
+pub use ownership::OwnershipProblem;
 pub use partitioning::PartitioningProblem;
 pub use partitions::Partitions;
 pub use requirement::{Growth, RequirementProblem, WhyUnverifiable};
@@ -78,6 +80,7 @@ pub enum Problem {
     Availability(AvailabilityProblem),
     Coordinator(CoordinatorProblem),
     Partitioning(PartitioningProblem),
+    Ownership(OwnershipProblem),
     Change(ChangeProblem),
     Smoke(SmokeProblem),
 }
@@ -167,6 +170,7 @@ impl Problem {
             Self::Availability(problem) => problem,
             Self::Coordinator(problem) => problem,
             Self::Partitioning(problem) => problem,
+            Self::Ownership(problem) => problem,
             Self::Change(problem) => problem,
             Self::Smoke(problem) => problem,
         }
@@ -200,6 +204,7 @@ impl Problem {
             }
             Self::Smoke(SmokeProblem::RoundTrip(RoundTripError::Unanswered { error, .. })) => Some(error),
             Self::Partitioning(PartitioningProblem::NotSampled(SampleError::Unanswered(error))) => Some(error),
+            Self::Ownership(OwnershipProblem::NotListed(error)) => Some(error),
             Self::Coordinator(CoordinatorProblem { cause: CoordinatorCause::Unreachable { error, .. }, .. }) => {
                 Some(error)
             }

@@ -15,6 +15,7 @@ use error::ArgumentError;
 
 use crate::config::Flag;
 use crate::model::InputErrors;
+use crate::report::DescribeFormat;
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
@@ -30,7 +31,7 @@ pub enum Command {
     Describe {
         words: Vec<String>,
         shows_internal: bool,
-        is_json: bool,
+        format: DescribeFormat,
     },
     Audit {
         words: Vec<String>,
@@ -110,7 +111,10 @@ fn read(words: &[OsString], program: Option<Vec<OsString>>) -> Result<Request, I
         "describe" => Command::Describe {
             words: texts(&own_words)?,
             shows_internal: own.get_count("internal") > 0,
-            is_json: own.get_one::<String>("format").is_some_and(|format| format == "json"),
+            format: match own.get_one::<String>("format").map(String::as_str) {
+                Some("json") => DescribeFormat::Json,
+                _ => DescribeFormat::Contract,
+            },
         },
         "audit" => Command::Audit { words: texts(&own_words)? },
         "smoke" => Command::Smoke,

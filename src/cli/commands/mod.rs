@@ -20,7 +20,9 @@ pub async fn run(command: Command, context: &mut Context) -> Result<Exit, InputE
         Command::Watch => watch::run(context).await,
         Command::Probe { route } => Ok(probe::run(context, route.as_deref()).await),
         Command::Validate => validate::run(context),
-        Command::Describe { words, shows_internal, .. } => describe::run(context, &words, shows_internal).await,
+        Command::Describe { words, shows_internal, format } => {
+            describe::run(context, &words, shows_internal, format).await
+        }
         Command::Audit { words } => audit::run(context, &words).await,
         Command::Smoke => smoke::run(context).await,
         Command::Delete { names } => delete::run(context, &names).await,

@@ -62,6 +62,11 @@ impl Client {
     pub async fn topic_names(&self, cluster: &Cluster, max_size: usize) -> Result<Vec<String>, ClientError> {
         self.pool.read(Target::bootstrap(cluster), &NamesQuery { max_size }).await
     }
+
+    /// Gives up on a listing that timed out, so that later requests do not wait behind its reply.
+    pub async fn abandon_listing(&self, cluster: &Cluster) {
+        self.pool.close(&cluster.via).await;
+    }
 }
 
 struct MetadataQuery<'a> {

@@ -9,6 +9,7 @@ mod cluster;
 mod commands;
 mod connection;
 mod coordinator;
+mod ownership;
 mod partitioning;
 mod reassignment;
 mod requirement;
@@ -95,6 +96,7 @@ impl<'a> Hints<'a> {
             Problem::Availability(problem) => availability::hint(problem, &topic),
             Problem::Coordinator(problem) => Some(coordinator::hint(problem, &finding.resource, self.outcome)),
             Problem::Partitioning(problem) => Some(partitioning::hint(problem, &topic)),
+            Problem::Ownership(problem) => Some(ownership::hint(problem)),
             Problem::Smoke(problem) => Some(smoke::hint(problem, &topic)),
             Problem::Change(problem) => change::hint(problem, &topic),
         }

@@ -38,6 +38,17 @@ impl Kafka {
         self.settle(&format!("\"{topic}\""));
     }
 
+    /// Each with one partition and one replica.
+    pub fn create_all(&self, topics: &[impl AsRef<str>]) {
+        self.with_rskafka(async |client| {
+            let controller = client.controller_client().unwrap();
+            for topic in topics {
+                controller.create_topic(topic.as_ref(), 1, 1, 30_000).await.unwrap();
+            }
+        });
+        self.settle(&topics.iter().map(|topic| format!("\"{}\"\n", topic.as_ref())).collect::<String>());
+    }
+
     /// With `kafka-topics.sh`, for what rskafka cannot state.
     pub fn create_with(&self, topic: &str, arguments: &str) {
         self.tool("topics", &format!("--create --topic {topic} {arguments}"));

@@ -11,6 +11,7 @@ mod create_coordinators;
 mod delete;
 mod describe;
 mod dial_brokers;
+mod listing_cache;
 mod observe;
 mod progress;
 mod retry;

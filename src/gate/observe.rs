@@ -2,11 +2,13 @@
 //! coordinators, then records, then the topics under the owned prefixes.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use futures_util::future::join;
+use tokio::time::Instant;
 
 use super::coordinators::internal_replicas_queries;
+use super::listing_cache::{Listed, ListingCache};
 use super::sample::SampleCache;
 use crate::check::{self, Assessment, Rules};
 use crate::contract::{Contract, Topic};
@@ -22,9 +24,8 @@ pub struct Observer<'a> {
     pub contract: &'a Contract,
     pub rules: &'a Rules,
     pub samples: &'a SampleCache,
-    /// Keeps the error of a listing for `PREFLIGHT_OWNS` that timed out, so that a run waits for that only once.
-    /// `None` when warnings fail, since the run then cannot pass without the listing.
-    pub listing_timeout: Option<&'a OnceLock<ClientError>>,
+    /// `None` when warnings fail, since the verdict then rests on a fresh listing.
+    pub listings: Option<&'a ListingCache>,
 }
 
 impl Observer<'_> {
@@ -98,23 +99,21 @@ impl Observer<'_> {
     }
 
     /// The cluster's topics, asked for so that a failure does not hold up the rest of the run.
-    async fn listing_for_owned_prefixes(self, cluster: &Cluster) -> Result<Arc<[TopicName]>, ClientError> {
-        let Some(timeout) = self.listing_timeout else { return self.listing(cluster).await };
-        if let Some(error) = timeout.get() {
-            return Err(error.clone());
+    async fn listing_for_owned_prefixes(self, cluster: &Cluster) -> Listed {
+        let Some(cache) = self.listings else { return self.listing(cluster).await };
+        if let Some(listed) = cache.get(Instant::now()) {
+            return listed;
         }
-        let listing = self.listing(cluster).await;
-        if let Err(error) = &listing
-            && error.kind.is_timeout()
-        {
-            timeout.get_or_init(|| error.clone());
+        let listed = self.listing(cluster).await;
+        if listed.as_ref().is_err_and(|error| error.kind.is_timeout()) {
             self.client.abandon_listing(cluster).await;
         }
-        listing
+        cache.set(listed.clone(), Instant::now());
+        listed
     }
 
     /// The name of every topic that this principal may describe, in order.
-    async fn listing(self, cluster: &Cluster) -> Result<Arc<[TopicName]>, ClientError> {
+    async fn listing(self, cluster: &Cluster) -> Listed {
         let listed = self.client.topic_names(cluster, MAX_REPLY_SIZE).await?;
         let mut names: Vec<_> = listed.into_iter().filter_map(|name| TopicName::new(&name).ok()).collect();
         names.sort();

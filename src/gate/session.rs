@@ -1,18 +1,19 @@
 //! One run of a command: its connections, its clock, and the way from its last assessment to an outcome.
 
 use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tokio::time::Instant;
 
 use super::Gate;
+use super::listing_cache::ListingCache;
 use super::observe::Observer;
 use super::sample::SampleCache;
 use crate::check::{self, Assessment, Strictness};
 use crate::kafka::Client;
-use crate::model::{Change, ChangeResult, ClientError, Exit};
+use crate::model::{Change, ChangeResult, Exit};
 use crate::report::{self, CommandResult, Outcome, Reconciliation};
 use crate::transport::Timeouts;
 
@@ -40,7 +41,7 @@ pub struct Session<'a> {
     pub client: Client,
     pub started: Instant,
     samples: SampleCache,
-    listing_timeout: OnceLock<ClientError>,
+    listings: ListingCache,
 }
 
 impl<'a> Session<'a> {
@@ -50,7 +51,7 @@ impl<'a> Session<'a> {
 
     pub async fn with_timeouts(gate: &'a Gate, started: Instant, timeouts: Timeouts) -> Self {
         let client = Client::new(&gate.client_config, gate.tokens.clone(), timeouts).await;
-        Self { gate, client, started, samples: SampleCache::default(), listing_timeout: OnceLock::new() }
+        Self { gate, client, started, samples: SampleCache::default(), listings: ListingCache::default() }
     }
 
     pub fn observer(&self) -> Observer<'_> {
@@ -59,8 +60,8 @@ impl<'a> Session<'a> {
             contract: &self.gate.contract,
             rules: &self.gate.options.rules,
             samples: &self.samples,
-            listing_timeout: match self.gate.options.retry.strictness {
-                Strictness::WarningsPass => Some(&self.listing_timeout),
+            listings: match self.gate.options.retry.strictness {
+                Strictness::WarningsPass => Some(&self.listings),
                 Strictness::WarningsFail => None,
             },
         }

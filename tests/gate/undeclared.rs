@@ -127,7 +127,7 @@ fn the_cluster_is_listed_once_at_most() {
         ("tally.orders, tally.strax", "tally.", 1, &["missing tally.strax", "undeclared tally.stray"], 1),
     ] {
         let proxy = Proxy::recording(kafka);
-        let ran = gate(proxy.first(), contract).env(OWNS, owns).finds(code, findings);
+        let ran = gate(proxy.first(), contract).env(OWNS, owns).once().finds(code, findings);
         assert_eq!(listings(&proxy), expected, "{contract}");
         assert_eq!(proxy.writes(), 0);
         assert_eq!(ran.stdout.contains("did you mean"), code == 1, "{ran}");

@@ -54,8 +54,8 @@ pub const CLIENT_VARIABLES: &[Declared] = &[
         name: "KAFKA_BOOTSTRAP_SERVERS",
         default: "",
         group: Connection,
-        takes: List("HOST:PORT"),
-        meaning: "One or more brokers, comma-separated",
+        takes: List("SERVERS"),
+        meaning: "One or more of `host:port`, comma-separated",
     },
     Declared {
         name: "KAFKA_PROPERTIES_FILE",
@@ -140,7 +140,7 @@ declare! {
         "Longest pause between attempts";
 
     output: "PREFLIGHT_OUTPUT" = "text", Output, Word(&["text", "json", "github"]),
-        "`text`, `json`, or `github` for text with workflow annotations";
+        "`text`, `json`, or `github` for text with annotations and a step summary";
     log: "PREFLIGHT_LOG" = "info", Output, Word(&["off", "error", "warn", "info", "debug", "trace"]),
         "Progress on stderr: `off`, `error`, `warn`, `info`, `debug` or `trace`";
     log_format: "PREFLIGHT_LOG_FORMAT" = "text", Output, Word(&["text", "json"]),

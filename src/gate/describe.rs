@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::observe::Observer;
+use super::progress::show_work;
 use super::retry::{Attempt, Retry, Task, wait};
 use super::session::Session;
 use super::{Control, Gate};
@@ -123,7 +124,9 @@ async fn read_overrides(
     names: &[TopicName],
     observation: &mut Observation,
 ) -> Result<(), ClientError> {
-    for names in names.chunks(MAX_TOPICS_PER_REQUEST) {
+    let total = names.len();
+    for (index, names) in names.chunks(MAX_TOPICS_PER_REQUEST).enumerate() {
+        show_work(&format!("reading configs; {} of {total} topics are done", index * MAX_TOPICS_PER_REQUEST));
         let queries = names.iter().map(|name| ConfigQuery { resource: Resource::from(name), keys: Vec::new() });
         let queries = queries.collect();
         for (resource, mut configs) in client.configs(&observation.cluster, queries).await? {

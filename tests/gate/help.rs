@@ -105,11 +105,11 @@ fn zsh_completes_commands_flags_and_values() {
         zpty inner zsh -f -i
         zpty -w inner 'autoload compinit && compinit -u -D && source $COMPLETIONS'
         zpty -w inner 'topic-preflight() { print "<""ran $*>" }'
-        for line in $'desc\t--intern\t' $'check --mode dr\t'; do
+        for line in $'desc\t--intern\t' $'check a b --mode dr\t --dial\t'; do
             zpty -w inner "topic-preflight $line"
             zpty -r inner seen '*<ran *>'
             print -r -- "${seen##*<ran }"
         done
         zpty -d inner"#;
-    assert_eq!(in_real_shell("zsh", script), "describe --internal>\ncheck --mode dry-run>\n");
+    assert_eq!(in_real_shell("zsh", script), "describe --internal>\ncheck a b --mode dry-run --dial-leaders>\n");
 }

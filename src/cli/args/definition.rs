@@ -82,7 +82,7 @@ fn define_watch(command: Command) -> Command {
 
 fn define_probe(command: Command) -> Command {
     let route = words("ROUTE", "startup (the default), ready or live").value_parser(AnyWord(&ROUTES));
-    let command = command.arg(route.num_args(1).action(ArgAction::Set));
+    let command = command.arg(route.action(ArgAction::Set));
     with_flags(command, |setting| ["PREFLIGHT_LISTEN", "PREFLIGHT_REQUEST_TIMEOUT"].contains(&setting.name))
 }
 
@@ -118,7 +118,8 @@ fn define_completions(command: Command) -> Command {
 
 fn words(value_name: &'static str, help: &'static str) -> Arg {
     let words = Arg::new(WORDS).value_name(value_name).help(help).action(ArgAction::Append);
-    words.value_parser(value_parser!(OsString)).value_hint(ValueHint::Other).hide_possible_values(true)
+    // With a value hint or with `num_args(1..)`, zsh would complete no flag beside these words.
+    words.value_parser(value_parser!(OsString)).hide_possible_values(true)
 }
 
 /// Adds every setting's flag. The help lists those that `is_listed` picks.

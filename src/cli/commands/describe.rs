@@ -1,7 +1,7 @@
 //! `describe`: prints a cluster's topics as a contract file, or as JSON.
 
 use super::Context;
-use crate::cli::console::Stream;
+use crate::cli::log;
 use crate::contract::{Contract, MAX_TOPICS};
 use crate::model::{Cluster, Exit, InputErrors};
 use crate::report::{CommandResult, DescribeFormat, Listing, Topics, describe, describe_json};
@@ -47,8 +47,7 @@ fn contract_text(cluster: &Cluster, topics: &Topics, listing: Listing) -> String
     let file = describe::render(cluster, topics, listing);
     if file.past_limit > 0 {
         let topics = counted(file.past_limit, "topic");
-        Stream::Err
-            .print(&format!("warning: a contract holds {MAX_TOPICS} topics, so the output leaves out {topics}\n"));
+        log::warning(&format!("a contract holds {MAX_TOPICS} topics, so the output leaves out {topics}"));
     }
     file.text
 }

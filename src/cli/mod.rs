@@ -14,13 +14,14 @@ use std::io;
 
 use tokio::time::Instant;
 
-use args::{Command, Invocation, Request};
+use args::{Invocation, Request};
 use console::Stream;
 use context::Context;
 use watchdog::Watchdog;
 
 use crate::config::{Environment, Settings};
 use crate::model::Exit;
+use crate::text::os_message;
 
 pub fn run() -> Exit {
     match args::parse(std::env::args_os().skip(1).collect()) {
@@ -28,7 +29,13 @@ pub fn run() -> Exit {
             Stream::Out.print(&text);
             Exit::Ready
         }
-        Request::Script(script) => Stream::Out.write(&script).map_or(Exit::OutputFailed, |()| Exit::Ready),
+        Request::Script(script) => match Stream::Out.write(&script) {
+            Ok(()) => Exit::Ready,
+            Err(error) => {
+                log::error(&format!("the script could not be written whole: {}", os_message(&error)));
+                Exit::OutputFailed
+            }
+        },
         Request::Run(invocation) => start(invocation).unwrap_or_else(|error| {
             log::error(&format!("topic-preflight could not start: {error}"));
             Exit::Internal
@@ -36,7 +43,7 @@ pub fn run() -> Exit {
     }
 }
 
-fn start(Invocation { command, flags, errors }: Invocation) -> io::Result<Exit> {
+fn start(Invocation { command, flags, errors, writes_junit }: Invocation) -> io::Result<Exit> {
     let started = Instant::now();
     let watchdog = Watchdog::start()?;
     let environment = Environment::new(std::env::vars_os()).with_flags(flags);
@@ -44,7 +51,7 @@ fn start(Invocation { command, flags, errors }: Invocation) -> io::Result<Exit> 
     log::start(&settings.output);
     watchdog.set_deadline(settings.timeouts.deadline.map(Instant::into_std));
     let mut context = Context { started, settings, watchdog, output: Stream::Out, junit_file: None };
-    if !matches!(command, Some(Command::Probe { .. } | Command::Describe { .. })) {
+    if writes_junit {
         context.start_junit_file();
     }
 

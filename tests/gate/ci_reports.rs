@@ -78,7 +78,8 @@ fn each_resource_is_a_case_and_a_row() {
     cluster.create("ci-good", 1, 3);
     cluster.create("ci-small", 1, 3);
     let contract = file_with("ci-good group.id=ci-group\nci-small partitions>=2\nci-spare optional=true");
-    let check = gate(&cluster.bootstrap, "").env("PREFLIGHT_TOPICS_FILE", &contract).once();
+    // A fix names the address that answered, so two runs agree only if there is one.
+    let check = gate(&cluster.address(1, 0), "").env("PREFLIGHT_TOPICS_FILE", &contract).once();
     let junit = Junit::new();
     let summary = file_with("earlier text");
     with_summary(check.clone(), &summary).env("PREFLIGHT_JUNIT_FILE", &junit.path).run().exits(1);

@@ -96,6 +96,13 @@ fn a_bad_command_line_is_exit_2_and_a_json_report() {
         (&["completions"], "arguments", "bash, zsh or fish"),
         (&["completions", "csh"], "arguments", "bash, zsh, fish"),
         (&["validate", file.path().to_str().unwrap()], "arguments", "write -f before it"),
+        (&["validate", "missing.yaml"], "arguments", "write -f before it"),
+        (&["validate", "src"], "arguments", "write -f before it"),
+        (&["--no-enforce"], "arguments", "did you mean --enforce=false?"),
+        (&["check", "a", "--enforce", "flase"], "--enforce:", "not one of true, false"),
+        (&["--cluster-id", "-abc"], "--cluster-id:", "join it to the flag with ="),
+        (&["-f", ""], "--topics-file:", "is empty"),
+        (&["--command-config", ""], "--command-config:", "is empty"),
         (&["--timeout"], "--timeout:", "needs a value"),
         (&["--mode"], "--mode:", "takes one of prod, dev, dry-run"),
         (&["describe", "--format", "yaml"], "--format:", "takes one of contract, json"),
@@ -112,7 +119,21 @@ fn a_bad_command_line_is_exit_2_and_a_json_report() {
     }
     with(&["--nope"]).run().exits(2).says_on_stderr("error: arguments: unknown flag `--nope`");
     // Docker reserves exit code 2 of a health check.
-    with(&["probe", "--nope"]).run().exits(1).says_on_stderr("unknown flag");
+    with(&["--log", "off", "probe", "--nope"]).run().exits(1).says_on_stderr("unknown flag");
+}
+
+#[test]
+fn a_bad_command_line_fails_the_junit_report_and_never_puts_it_over_an_input() {
+    let (input, report) = (file_with("orders\n"), file_with("an earlier pass"));
+    let (input_path, report_path) = (input.to_str().unwrap(), report.to_str().unwrap());
+    for flag in ["-f", "--command-config", "--app-config"] {
+        with(&["validate", "--nope", flag, "other", flag, input_path, "--junit-file", input_path]).run().exits(2);
+        assert_eq!(std::fs::read_to_string(&input).unwrap(), "orders\n", "{flag}");
+    }
+    with(&["describe", "--nope", "--junit-file", report_path]).run().exits(2);
+    assert_eq!(std::fs::read_to_string(&report).unwrap(), "an earlier pass");
+    with(&["validate", "--nope", "--junit-file", report_path]).run().exits(2);
+    assert!(std::fs::read_to_string(&report).unwrap().contains("unknown flag"));
 }
 
 #[test]

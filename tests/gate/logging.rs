@@ -62,12 +62,12 @@ fn waiting_is_one_live_line_that_leaves_no_trace() {
 
 #[test]
 fn the_time_left_is_the_grace_when_that_ends_first() {
-    main_cluster().create("graced", 1, 3);
-    let gate = gate(&main_cluster().bootstrap, "graced:2").env("PREFLIGHT_GRACE", "3s");
+    main_cluster().create("counted-down", 1, 3);
+    let gate = gate(&main_cluster().bootstrap, "counted-down:2").env("PREFLIGHT_GRACE", "3s");
     let (lines, screen) = play(&on_terminal(gate, 1));
-    let waiting: Vec<_> = lines.iter().filter(|line| line.contains("waiting: graced: has 1 partition")).collect();
+    let waiting: Vec<_> = lines.iter().filter(|line| line.contains("waiting: counted-down: has 1 partition")).collect();
     assert!(!waiting.is_empty() && waiting.iter().all(|line| seconds_left(line) <= 3), "{lines:?}");
-    assert!(screen.starts_with("FAIL  graced"), "{screen}");
+    assert!(screen.starts_with("FAIL  counted-down"), "{screen}");
 }
 
 #[test]

@@ -92,7 +92,9 @@ fn define_describe(command: Command) -> Command {
         Arg::new("internal").long("internal").action(ArgAction::Count).help("Also list names that begin with __");
     let format = Arg::new("format").long("format").value_name("FORMAT").value_parser(["contract", "json"]);
     let format = format.help("What to print, whatever --output is; contract by default");
-    with_flags(command.args([topics, internal, format]), |setting| WITHOUT_CONTRACT.contains(&setting.group))
+    with_flags(command.args([topics, internal, format]), |setting| {
+        WITHOUT_CONTRACT.contains(&setting.group) && setting.name != "PREFLIGHT_JUNIT_FILE"
+    })
 }
 
 fn define_audit(command: Command) -> Command {

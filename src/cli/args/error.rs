@@ -2,6 +2,7 @@
 
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 
+use super::flags::negated_switch;
 use crate::model::{InputErrors, Location};
 use crate::text::{cited, did_you_mean};
 
@@ -13,8 +14,8 @@ pub enum ArgumentError {
     UnexpectedProgram,
     #[error("delete needs the exact name of each topic; it never reads the contract")]
     NoTopicToDelete,
-    #[error("{0} is a mode: write --mode {0}, or set PREFLIGHT_MODE={0}")]
-    Mode(String),
+    #[error("unexpected `{word}`; {mode} is a mode: write --mode {mode}, or set PREFLIGHT_MODE={mode}")]
+    Mode { word: String, mode: String },
     #[error("unknown flag {}{}", shown(flag), did_you_mean(meant.as_deref()))]
     UnknownFlag { flag: String, meant: Option<String> },
     #[error("unexpected {}; this command takes no more words", shown(.0))]
@@ -25,10 +26,12 @@ pub enum ArgumentError {
         did_you_mean(meant.as_deref())
     )]
     UnknownCommand { word: String, meant: Option<String> },
-    #[error("{} is a file, and the words are contract text; write -f before it, or --topics if it is a topic", cited(.0))]
-    FileAsContract(String),
+    #[error("{} looks like a path, and the words are contract text; write -f before it, or --topics if it is a topic", cited(.0))]
+    PathAsContract(String),
     #[error("needs a value; if that begins with a dash, join it to the flag with =")]
     NoValue,
+    #[error("is empty; name a file, or leave the flag out")]
+    EmptyPath,
     #[error("takes one of {0}")]
     NotOneOf(String),
     #[error("takes no value")]
@@ -66,13 +69,14 @@ pub fn from_clap(error: &clap::Error) -> InputErrors {
     let as_mode = word.trim_start_matches('-');
     let error = match error.kind() {
         ErrorKind::UnknownArgument | ErrorKind::InvalidSubcommand if ["dev", "prod", "dry-run"].contains(&as_mode) => {
-            ArgumentError::Mode(as_mode.to_owned())
+            ArgumentError::Mode { word: word.clone(), mode: as_mode.to_owned() }
         }
         ErrorKind::InvalidSubcommand => {
             ArgumentError::UnknownCommand { word, meant: text(ContextKind::SuggestedSubcommand) }
         }
         ErrorKind::UnknownArgument if word.starts_with('-') => {
-            ArgumentError::UnknownFlag { flag: word, meant: text(ContextKind::SuggestedArg) }
+            let meant = negated_switch(&word).or(text(ContextKind::SuggestedArg));
+            ArgumentError::UnknownFlag { flag: word, meant }
         }
         ErrorKind::UnknownArgument => ArgumentError::UnexpectedWord(word),
         ErrorKind::InvalidValue if choices.is_empty() => return InputErrors::one(&flag, ArgumentError::NoValue),

@@ -4,10 +4,11 @@ use std::ffi::{OsStr, OsString};
 
 use clap::ArgMatches;
 
-use super::definition::{long_name, settings};
+use super::definition::{long_name, only_flag, settings};
 use super::error::ArgumentError;
 use crate::config::{Declared, Flag, Group, Takes, yes_or_no};
 use crate::model::{InputErrors, Location};
+use crate::text::nearest;
 
 const TOPICS: &str = "PREFLIGHT_TOPICS";
 
@@ -25,6 +26,10 @@ pub fn read(levels: &[&ArgMatches]) -> Result<Vec<Flag>, InputErrors> {
         if values.len() > 1 && !matches!(setting.takes, Takes::List(_) | Takes::Paths) {
             errors.add(&flag.location, ArgumentError::Repeated);
         }
+        // It is most often a shell variable that is not set, and would drop the file that the gate's variable names.
+        if takes_path(setting) && values.iter().any(|value| value.is_empty()) {
+            errors.add(&flag.location, ArgumentError::EmptyPath);
+        }
         flags.push(flag);
     }
     errors.into_result(flags)
@@ -32,6 +37,14 @@ pub fn read(levels: &[&ArgMatches]) -> Result<Vec<Flag>, InputErrors> {
 
 fn flag_of(setting: &Declared, value: OsString) -> Flag {
     Flag { variable: setting.name, location: Location::new(&spelled(setting)), value }
+}
+
+fn takes_path(setting: &Declared) -> bool {
+    matches!(setting.takes, Takes::Path | Takes::Paths)
+}
+
+fn switches() -> impl Iterator<Item = String> {
+    settings().filter(|setting| setting.takes == Takes::Switch).map(spelled)
 }
 
 fn spelled(setting: &Declared) -> String {
@@ -63,10 +76,12 @@ pub fn reject_contract(flags: &[Flag]) -> Result<(), InputErrors> {
 
 /// Turns `--enforce false` into `--enforce=false`. clap would take the second word as a command or a topic.
 pub fn join_switches(words: &[OsString]) -> Vec<OsString> {
-    let switches: Vec<_> = settings().filter(|setting| setting.takes == Takes::Switch).map(spelled).collect();
+    let switches: Vec<_> = switches().collect();
     let mut joined = Vec::<OsString>::new();
     for word in words {
-        let is_boolean = word.to_str().is_some_and(|word| yes_or_no(word).is_ok());
+        let text = word.to_string_lossy().to_ascii_lowercase();
+        // A typo such as `flase` is joined too, and then refused.
+        let is_boolean = yes_or_no(&text).is_ok() || nearest(&text, ["true", "false"], 1).is_some();
         match joined.last_mut() {
             Some(last) if is_boolean && switches.iter().any(|switch| last == switch.as_str()) => {
                 last.push("=");
@@ -78,17 +93,41 @@ pub fn join_switches(words: &[OsString]) -> Vec<OsString> {
     joined
 }
 
-/// The flags that say how to report, from a command line that is wrong. clap stops at its first error.
-pub fn of_output(words: &[OsString]) -> Vec<Flag> {
+/// `--enforce=false` for `--no-enforce`.
+pub fn negated_switch(word: &str) -> Option<String> {
+    let flag = format!("--{}", word.strip_prefix("--no-")?);
+    switches().find(|switch| *switch == flag).map(|switch| format!("{switch}=false"))
+}
+
+/// Rejects `--cluster-id -abc`, for which clap would blame a flag `-a`.
+pub fn reject_dash_values(words: &[OsString]) -> Result<(), InputErrors> {
+    for pair in words.windows(2).filter(|pair| pair[1].as_encoded_bytes().starts_with(b"-")) {
+        let mut with_value = settings().filter(|setting| setting.takes != Takes::Switch).map(spelled);
+        if let Some(flag) = with_value.find(|flag| pair[0] == flag.as_str()) {
+            return Err(InputErrors::one(&Location::new(&flag), ArgumentError::NoValue));
+        }
+    }
+    Ok(())
+}
+
+/// From a command line that is wrong: the flags that say how to report, and the files that a report must not replace.
+///
+/// clap stops at its first error, so each flag is looked for alone.
+pub fn for_reporting(words: &[OsString]) -> Vec<Flag> {
     let mut flags = Vec::new();
-    for setting in settings().filter(|setting| setting.group == Group::Output) {
-        let parser = super::definition::only_flag(setting);
+    for setting in settings().filter(|setting| setting.group == Group::Output || takes_path(setting)) {
+        let parser = only_flag(setting);
+        let mut values = Vec::new();
         for start in 0..words.len() {
             let one_or_two = [&words[start..=start], &words[start..words.len().min(start + 2)]];
             let matches = one_or_two.into_iter().find_map(|words| parser.clone().try_get_matches_from(words).ok());
-            if let Some(value) = matches.as_ref().and_then(|matches| matches.get_one::<OsString>(setting.name)) {
-                flags.push(flag_of(setting, value.clone()));
-            }
+            values.extend(matches.and_then(|mut matches| matches.remove_one::<OsString>(setting.name)));
+        }
+        if setting.group == Group::Output {
+            values.truncate(1);
+        }
+        if !values.is_empty() {
+            flags.push(flag_of(setting, values.join(OsStr::new(","))));
         }
     }
     flags

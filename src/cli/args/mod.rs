@@ -56,6 +56,24 @@ pub struct Invocation {
     pub command: Option<Command>,
     pub flags: Vec<Flag>,
     pub errors: InputErrors,
+    pub writes_junit: bool,
+}
+
+impl Invocation {
+    fn new(command: Command, flags: Vec<Flag>) -> Self {
+        let writes_junit = !matches!(command, Command::Probe { .. } | Command::Describe { .. });
+        Self { command: Some(command), flags, errors: InputErrors::default(), writes_junit }
+    }
+
+    /// Keeps what says how to report the errors.
+    fn wrong(words: &[OsString], errors: InputErrors) -> Self {
+        let root = definition::command();
+        let name = words.iter().find_map(|word| root.find_subcommand(word)).map(clap::Command::get_name);
+        // `probe` reports errors itself, since a health check may only exit 0 or 1.
+        let command = (name == Some("probe")).then_some(Command::Probe { route: None });
+        let writes_junit = !matches!(name, Some("probe" | "describe"));
+        Self { command, flags: flags::for_reporting(words), errors, writes_junit }
+    }
 }
 
 pub fn parse(mut words: Vec<OsString>) -> Request {
@@ -68,17 +86,11 @@ pub fn parse(mut words: Vec<OsString>) -> Request {
     if help::is_asked_for(&words) {
         return Request::Show(help::text(&words));
     }
-    read(&words, program).unwrap_or_else(|errors| {
-        // `probe` reports errors itself, since a health check may only exit 0 or 1.
-        let is_probe = words.first().is_some_and(|word| word == "probe");
-        let command = is_probe.then_some(Command::Probe { route: None });
-        Request::Run(Invocation { command, flags: flags::of_output(&words), errors })
-    })
+    read(&words, program).unwrap_or_else(|errors| Request::Run(Invocation::wrong(&words, errors)))
 }
 
 fn read(words: &[OsString], program: Option<Vec<OsString>>) -> Result<Request, InputErrors> {
-    let run =
-        |command, flags| Request::Run(Invocation { command: Some(command), flags, errors: InputErrors::default() });
+    let run = |command, flags| Request::Run(Invocation::new(command, flags));
     if program.as_ref().is_some_and(Vec::is_empty) {
         return Err(ArgumentError::NoProgram.in_arguments());
     }
@@ -86,6 +98,7 @@ fn read(words: &[OsString], program: Option<Vec<OsString>>) -> Result<Request, I
     if words.is_empty() {
         return Ok(run(Command::Check { program: program.unwrap_or_default() }, Vec::new()));
     }
+    flags::reject_dash_values(words)?;
     let root = match definition::command().no_binary_name(true).try_get_matches_from(flags::join_switches(words)) {
         Ok(root) => root,
         Err(error) if error.kind() == ErrorKind::DisplayVersion => return Ok(Request::Show(error.to_string())),
@@ -124,7 +137,7 @@ fn read(words: &[OsString], program: Option<Vec<OsString>>) -> Result<Request, I
     };
     match &command {
         Command::Check { .. } | Command::Validate => {
-            reject_files(&own_words)?;
+            reject_paths(&own_words, &command)?;
             flags::add_contract(&mut flags, &own_words)?;
         }
         Command::Watch | Command::Probe { .. } => {}
@@ -145,10 +158,16 @@ fn texts(words: &[OsString]) -> Result<Vec<String>, InputErrors> {
 }
 
 /// `topics.txt` is a legal topic name, so `validate topics.txt` would pass without having read the file.
-fn reject_files(words: &[OsString]) -> Result<(), InputErrors> {
-    let names_a_file = |path: &&Path| path.extension().is_some() && path.is_file();
-    match words.iter().map(Path::new).find(names_a_file) {
-        Some(path) => Err(ArgumentError::FileAsContract(path.display().to_string()).in_arguments()),
+///
+/// A check would fail on such a topic, so there a topic may share its name with a folder or a program.
+fn reject_paths(words: &[OsString], command: &Command) -> Result<(), InputErrors> {
+    let is_meant_as_path = |path: &&Path| match path.extension() {
+        Some(extension) if ["yaml", "yml", "txt"].iter().any(|known| extension == *known) => true,
+        Some(_) if path.is_file() => true,
+        _ => *command == Command::Validate && path.exists(),
+    };
+    match words.iter().map(Path::new).find(is_meant_as_path) {
+        Some(path) => Err(ArgumentError::PathAsContract(path.display().to_string()).in_arguments()),
         None => Ok(()),
     }
 }

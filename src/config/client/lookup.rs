@@ -34,7 +34,7 @@ enum LookupError {
 /// Why a property is required.
 #[derive(Clone, Copy, Debug, thiserror::Error)]
 pub enum Purpose {
-    #[error("give one or more of host:port")]
+    #[error("give one or more of host:port, there or with -b")]
     Address,
     #[error("Kafka's default is GSSAPI (Kerberos), which is not supported")]
     Mechanism,

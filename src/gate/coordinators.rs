@@ -126,7 +126,7 @@ impl Observer<'_> {
 /// them is behind it, so each is named.
 pub fn internal_replicas_queries(cluster: &Cluster) -> Vec<ConfigQuery<'static>> {
     let keys = CoordinatorType::ALL.map(CoordinatorType::replicas_config);
-    let is_listed = cluster.brokers.iter().any(|broker| broker.address == cluster.via);
+    let is_listed = cluster.bootstrap_broker().is_some();
     let candidates = cluster.brokers.iter().filter(|broker| !is_listed || broker.address == cluster.via);
     candidates.map(|broker| ConfigQuery { resource: Resource::Broker(broker.id), keys: keys.to_vec() }).collect()
 }

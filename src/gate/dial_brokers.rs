@@ -1,19 +1,16 @@
 //! Dials the brokers behind the contract's topics, since metadata can list a dead one for a long time.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::pin::pin;
 
 use futures_util::StreamExt;
-use futures_util::future::join_all;
+use futures_util::future::{join, join_all};
 use futures_util::stream::FuturesUnordered;
 use tokio::time::{Instant, sleep};
 
 use super::observe::Observer;
-use crate::kafka::{TopicPartitions, Unserved};
-use crate::model::{Broker, ClientError, ErrorKind, Leader, Observation, Step, TopicState};
-
-/// `None` from a leader that does not offer ListOffsets.
-type LeaderAnswer = Result<Option<Vec<Unserved>>, ClientError>;
+use crate::kafka::{ConfigQuery, LeaderAnswer, TopicPartitions, Unserved};
+use crate::model::{Broker, ClientError, Configs, ErrorKind, Leader, Observation, Resource, Step, TopicState};
 
 #[derive(Default)]
 pub struct BrokerAnswers {
@@ -23,14 +20,41 @@ pub struct BrokerAnswers {
 }
 
 impl Observer<'_> {
-    /// Asks every leader whether it serves its partitions, and connects to the other in-sync replicas.
-    pub(super) async fn dial_brokers(self, observation: &Observation) -> BrokerAnswers {
+    /// Reads the configs, and dials the brokers meanwhile.
+    ///
+    /// If the bootstrap address is a leader's own, its two requests go in one write.
+    pub(super) async fn read_configs_and_dial(
+        self,
+        observation: &Observation,
+        queries: Vec<ConfigQuery<'_>>,
+    ) -> Result<(HashMap<Resource, Configs>, BrokerAnswers), ClientError> {
+        let cluster = &observation.cluster;
         if !self.rules.dials_leaders {
-            return BrokerAnswers::default();
+            return Ok((self.client.configs(cluster, queries).await?, BrokerAnswers::default()));
         }
+        let mut by_leader = self.partitions_by_leader(observation);
+        let Some((id, led)) = cluster.bootstrap_broker().and_then(|broker| by_leader.remove_entry(&broker.id)) else {
+            let (configs, answers) =
+                join(self.client.configs(cluster, queries), self.dial(observation, &by_leader)).await;
+            return Ok((configs?, answers));
+        };
+        let both = self.client.configs_and_unserved(cluster, queries, &led);
+        let (both, mut answers) = join(both, self.dial(observation, &by_leader)).await;
+        let (configs, answer) = both?;
+        answers.leaders.push((id, answer));
+        Ok((configs, answers))
+    }
+
+    /// Asks every leader whether it serves its partitions, and connects to the other in-sync replicas.
+    #[cfg(feature = "cli")]
+    pub(super) async fn dial_brokers(self, observation: &Observation) -> BrokerAnswers {
+        self.dial(observation, &self.partitions_by_leader(observation)).await
+    }
+
+    /// Asks these leaders, and connects to the other in-sync replicas but the one that has just given the metadata.
+    async fn dial(self, observation: &Observation, by_leader: &BTreeMap<i32, Vec<TopicPartitions>>) -> BrokerAnswers {
         let began = Instant::now();
         let cluster = &observation.cluster;
-        let by_leader = self.partitions_by_leader(observation);
         let in_sync = in_sync_replicas(observation);
         let mut leader_requests = Vec::new();
         let mut follower_requests = FuturesUnordered::new();
@@ -38,7 +62,7 @@ impl Observer<'_> {
         for broker in &cluster.brokers {
             if let Some(led) = by_leader.get(&broker.id) {
                 leader_requests.push(async move { (broker.id, self.client.unserved(cluster, broker, led).await) });
-            } else if in_sync.contains(&broker.id) {
+            } else if in_sync.contains(&broker.id) && broker.address != cluster.via {
                 follower_requests.push(async move { (broker.id, self.client.ping(cluster, broker).await) });
                 unanswered.insert(broker.id, broker);
             }

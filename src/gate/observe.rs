@@ -4,7 +4,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use futures_util::future::join;
 use tokio::time::Instant;
 
 use super::coordinators::internal_replicas_queries;
@@ -13,7 +12,7 @@ use super::sample::SampleCache;
 use crate::check::{self, Assessment, Rules};
 use crate::contract::{Contract, Topic};
 use crate::kafka::{Client, ConfigQuery, MAX_REPLY_SIZE, Scope};
-use crate::model::{ClientError, Cluster, Configs, MIN_ISR_NAME, Observation, Resource, TopicName, TopicState};
+use crate::model::{Cluster, Configs, MIN_ISR_NAME, Observation, Resource, TopicName, TopicState};
 
 /// An observation, or the assessment of an attempt that could not make one.
 pub type Observed = Result<Observation, Box<Assessment>>;
@@ -28,7 +27,7 @@ pub struct Observer<'a> {
     pub listings: Option<&'a ListingCache>,
 }
 
-impl Observer<'_> {
+impl<'a> Observer<'a> {
     /// Observes the cluster, and checks the contract against it.
     pub async fn assess(self) -> Assessment {
         match self.observe().await {
@@ -63,8 +62,8 @@ impl Observer<'_> {
 
         let contract = self.contract.with_matches(&observation.topics);
         let observer = Observer { contract: &contract, ..self };
-        let (configs, answers) = join(observer.configs(&observation), observer.dial_brokers(&observation)).await;
-        let mut configs = configs.map_err(unanswered)?;
+        let queries = observer.config_queries(&observation);
+        let (mut configs, answers) = observer.read_configs_and_dial(&observation, queries).await.map_err(unanswered)?;
         for (name, state) in &mut observation.topics {
             if let TopicState::Present(description) = state {
                 description.configs = configs.remove(&name.into()).unwrap_or(Configs::NotOffered);
@@ -132,8 +131,8 @@ impl Observer<'_> {
         names
     }
 
-    /// The configs of each topic that is present, and on a small cluster the replica counts of the internal topics.
-    async fn configs(self, observation: &Observation) -> Result<HashMap<Resource, Configs>, ClientError> {
+    /// Asks for the configs of each topic that is present, and on a small cluster the replica counts of the internal topics.
+    fn config_queries(self, observation: &Observation) -> Vec<ConfigQuery<'a>> {
         let mut keys_by_topic = BTreeMap::<_, BTreeSet<_>>::new();
         for topic in &self.contract.topics {
             if observation.description(&topic.name).is_some() {
@@ -147,7 +146,7 @@ impl Observer<'_> {
         if observation.cluster.brokers.len() < 3 {
             queries.extend(internal_replicas_queries(&observation.cluster));
         }
-        self.client.configs(&observation.cluster, queries).await
+        queries
     }
 }
 

@@ -13,7 +13,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::Instant;
 
 use super::api::{self, ReadRequest, Request, Validatable, malformed, metadata_request, wire_text};
-use crate::model::{ErrorKind, MayValidate, MayWrite, Step};
+use crate::model::{Address, ErrorKind, MayValidate, MayWrite, Step};
 use crate::transport::tcp::Stream;
 use crate::transport::{Timeouts, tls};
 
@@ -21,16 +21,22 @@ pub const MAX_REPLY_SIZE: usize = 100 << 20;
 /// Real ones are under a kilobyte. Another protocol's first four bytes are nearly always more than this.
 const MAX_API_VERSIONS_SIZE: usize = 64 << 10;
 const MAX_KEPT_BUFFER_SIZE: usize = 64 << 10;
+/// A broker reads no request while it writes a reply. One that fits into the sockets' buffers cannot block the write.
+const MAX_PIPELINED_SIZE: usize = 32 << 10;
 
 pub struct Connection {
     stream: Box<dyn Stream>,
+    /// Requests that are framed, and not yet written.
+    unsent: BytesMut,
     received: BytesMut,
     client_id: StrBytes,
     last_correlation_id: i32,
     /// The requests whose replies have not been read, oldest first.
     unanswered: VecDeque<Pending>,
-    /// Stays set if a write is given up half way, after which the stream is of no use.
+    /// Set from the framing of a request until it is written. If that is given up, the stream is of no use.
     is_writing: bool,
+    /// The address that was dialled.
+    pub address: Address,
     pub timeouts: Timeouts,
     pub opened: Instant,
     pub offered: ApiVersionsResponse,
@@ -51,14 +57,16 @@ struct Pending {
 }
 
 impl Connection {
-    pub fn new(stream: Box<dyn Stream>, client_id: &str, timeouts: Timeouts) -> Self {
+    pub fn new(stream: Box<dyn Stream>, address: Address, client_id: &str, timeouts: Timeouts) -> Self {
         Self {
             stream,
+            unsent: BytesMut::new(),
             received: BytesMut::new(),
             client_id: wire_text(client_id),
             last_correlation_id: 0,
             unanswered: VecDeque::new(),
             is_writing: false,
+            address,
             timeouts,
             opened: Instant::now(),
             offered: ApiVersionsResponse::default(),
@@ -85,6 +93,25 @@ impl Connection {
 
     pub async fn read<R: ReadRequest>(&mut self, request: &R) -> Result<R::Reply, ErrorKind> {
         self.call(request).await
+    }
+
+    /// Two reads in one write, which saves a round trip. The first reply stands even if the second fails.
+    pub async fn read_both<A: ReadRequest, B: ReadRequest>(
+        &mut self,
+        first: &A,
+        second: &B,
+    ) -> Result<(A::Reply, Result<B::Reply, ErrorKind>), ErrorKind> {
+        let (first_version, second_version) = (self.version::<A>()?, self.version::<B>()?);
+        if !second.compute_size(second_version).is_ok_and(|size| size <= MAX_PIPELINED_SIZE) {
+            return Ok((self.read(first).await?, self.read(second).await));
+        }
+        let cluster_question = self.frame_cluster_question::<A>()?;
+        let first = self.frame(first, first_version, MAX_REPLY_SIZE)?;
+        let second = self.frame(second, second_version, MAX_REPLY_SIZE)?;
+        let first_reply = api::decode::<A>(self.send_and_receive(cluster_question, first).await?, first_version)?;
+        let timeouts = self.timeouts;
+        let frame = timeouts.bound(second.step, self.receive(second)).await;
+        Ok((first_reply, frame.and_then(|frame| api::decode::<B>(frame, second_version))))
     }
 
     /// Like `read`, but returns what follows the reply's correlation id, not yet walked or decoded.
@@ -141,18 +168,20 @@ impl Connection {
     }
 
     async fn exchange<R: Request>(&mut self, request: &R, version: i16, max_size: usize) -> Result<Bytes, ErrorKind> {
-        let mut frames = BytesMut::new();
-        let mut cluster_question = None;
-        if std::mem::take(&mut self.asks_cluster_alongside) && R::KEY != MetadataRequest::KEY {
-            let version = self.version::<MetadataRequest>()?;
-            cluster_question = Some(self.frame(&metadata_request(Some(&[])), version, MAX_REPLY_SIZE, &mut frames)?);
-        }
-        let pending = self.frame(request, version, max_size, &mut frames)?;
+        let cluster_question = self.frame_cluster_question::<R>()?;
+        let pending = self.frame(request, version, max_size)?;
+        self.send_and_receive(cluster_question, pending).await
+    }
+
+    /// Writes all that is framed, and returns the reply to `pending`.
+    async fn send_and_receive(
+        &mut self,
+        cluster_question: Option<Pending>,
+        pending: Pending,
+    ) -> Result<Bytes, ErrorKind> {
         let timeouts = self.timeouts;
         let round_trip = async {
-            self.unanswered.extend(cluster_question);
-            self.unanswered.push_back(pending);
-            self.is_writing = true;
+            let frames = std::mem::take(&mut self.unsent);
             // If the peer has hung up, the read says so too, and may first find the TLS alert that says why.
             let _ = self.stream.write_all(&frames).await;
             let _ = self.stream.flush().await;
@@ -167,20 +196,26 @@ impl Connection {
         timeouts.bound(pending.step, round_trip).await
     }
 
-    /// Appends the request to `frames`.
-    fn frame<R: Request>(
-        &mut self,
-        request: &R,
-        version: i16,
-        max_size: usize,
-        frames: &mut BytesMut,
-    ) -> Result<Pending, ErrorKind> {
+    /// Frames a request for the cluster id, if one is to go ahead of a request of the type `R`.
+    fn frame_cluster_question<R: Request>(&mut self) -> Result<Option<Pending>, ErrorKind> {
+        let is_due = std::mem::take(&mut self.asks_cluster_alongside);
+        if !is_due || R::KEY == MetadataRequest::KEY {
+            return Ok(None);
+        }
+        let version = self.version::<MetadataRequest>()?;
+        self.frame(&metadata_request(Some(&[])), version, MAX_REPLY_SIZE).map(Some)
+    }
+
+    /// Adds the request to the next write.
+    fn frame<R: Request>(&mut self, request: &R, version: i16, max_size: usize) -> Result<Pending, ErrorKind> {
         self.last_correlation_id = self.last_correlation_id.wrapping_add(1);
         let header = RequestHeader::default()
             .with_request_api_key(R::KEY)
             .with_request_api_version(version)
             .with_correlation_id(self.last_correlation_id)
             .with_client_id(Some(self.client_id.clone()));
+        self.is_writing = true;
+        let frames = &mut self.unsent;
         let start = frames.len();
         frames.put_u32(0);
         header
@@ -191,7 +226,9 @@ impl Connection {
         (&mut frames[start..]).put_u32(size);
         tracing::trace!("sending {} v{version}, {size} bytes", R::NAME);
         let step = if R::KEY == ApiVersionsRequest::KEY { Step::ApiVersions } else { Step::Request(R::NAME) };
-        Ok(Pending { name: R::NAME, step, version, correlation_id: self.last_correlation_id, max_size })
+        let pending = Pending { name: R::NAME, step, version, correlation_id: self.last_correlation_id, max_size };
+        self.unanswered.push_back(pending);
+        Ok(pending)
     }
 
     /// Reads the oldest unanswered request's reply. It consumes nothing until all is there, so it may be dropped.

@@ -87,7 +87,7 @@ impl Dialer {
         progress: &Progress,
     ) -> Result<Connection, ErrorKind> {
         let stream = progress.during(Step::Tls, tls::secure(socket, address, self.tls.as_ref(), patient)).await?;
-        let mut connection = Connection::new(stream, &self.client_id, patient);
+        let mut connection = Connection::new(stream, address.clone(), &self.client_id, patient);
         progress.during(Step::ApiVersions, negotiate_versions(&mut connection)).await?;
         Ok(connection)
     }

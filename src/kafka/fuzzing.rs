@@ -69,7 +69,7 @@ fn frame(bytes: &[u8]) {
         tokio::runtime::Builder::new_current_thread().enable_time().build().expect("a runtime with no I/O starts");
     let timeouts = Timeouts { request: Duration::from_secs(1), deadline: None, redial: None };
     let stream = tokio::io::join(Cursor::new(bytes.to_vec()), tokio::io::sink());
-    let mut connection = Connection::new(Box::new(stream), "", timeouts);
+    let mut connection = Connection::new(Box::new(stream), Address { host: String::new(), port: 0 }, "", timeouts);
     let _ = runtime.block_on(connection.read_raw(&api::metadata_request(None), 12, MAX_REPLY_SIZE));
 }
 

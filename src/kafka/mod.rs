@@ -1,6 +1,7 @@
 //! The Kafka client. Wire types never leave this module.
 
 mod api;
+mod bootstrap;
 mod config;
 mod connection;
 mod dial;
@@ -21,11 +22,12 @@ mod smoke;
 
 use std::sync::Arc;
 
+use bootstrap::Bootstrap;
 pub use config::{ClientConfig, Credentials, Password, ScramHash};
 pub use connection::MAX_REPLY_SIZE;
 use dial::Dialer;
 use pool::Pool;
-pub use requests::{ConfigQuery, Scope, TopicPartitions, Unserved, Validator, Writer};
+pub use requests::{ConfigQuery, LeaderAnswer, Scope, TopicPartitions, Unserved, Validator, Writer};
 #[cfg(feature = "cli")]
 pub use smoke::SmokeClient;
 
@@ -36,12 +38,14 @@ use crate::transport::Timeouts;
 /// Connections to one cluster. Its own methods only read; changes need a `Writer`.
 pub struct Client {
     pool: Pool,
+    bootstrap: Bootstrap,
 }
 
 impl Client {
     /// Opens no connection yet.
     pub async fn new(config: &ClientConfig, tokens: Arc<TokenCache>, timeouts: Timeouts) -> Self {
-        Self { pool: Pool::new(config.bootstrap.clone(), Dialer::new(config, tokens, timeouts).await) }
+        let dialer = Dialer::new(config, tokens, timeouts).await;
+        Self { pool: Pool::new(dialer), bootstrap: Bootstrap::new(config.bootstrap.clone()) }
     }
 
     /// Whether a connection to this address is open now, in use or idle.

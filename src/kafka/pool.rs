@@ -1,31 +1,17 @@
-//! Keeps one connection to each address, and picks the bootstrap address to ask.
+//! Keeps one connection to each address, and runs exchanges on them.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::StreamExt;
-use futures_util::stream::FuturesUnordered;
-use tokio::time::{Instant, sleep};
-
-use super::api::metadata_request;
 use super::connection::Connection;
 use super::dial::Dialer;
 use super::slots::{Slot, Slots};
 use crate::model::{Address, Broker, ClientError, Cluster, ErrorKind};
 use crate::transport::Timeouts;
 
-/// A broker that is cut off from its controller answers with old metadata for ever, so no address
-/// is asked for longer than this while there are others.
-const MAX_BOOTSTRAP_AGE: Duration = Duration::from_secs(5);
-/// The lead that the other addresses get over the one that is being left.
-const HEAD_START: Duration = Duration::from_millis(100);
-
 pub struct Pool {
-    bootstrap: Vec<Address>,
     dialer: Arc<Dialer>,
     slots: Slots,
-    /// The bootstrap address that answered first, and when.
-    chosen: tokio::sync::Mutex<Option<(Address, Instant)>>,
 }
 
 /// Which broker to talk to.
@@ -66,19 +52,6 @@ pub trait Exchange: Sync {
     fn run(&self, connection: &mut Connection) -> impl Future<Output = Result<Self::Answer, ErrorKind>> + Send;
 }
 
-/// Asks for the cluster id, even on a connection that knows it, to show that the broker answers now.
-struct Probe;
-
-impl Exchange for Probe {
-    type Answer = ();
-
-    async fn run(&self, connection: &mut Connection) -> Result<(), ErrorKind> {
-        let reply = connection.read(&metadata_request(Some(&[]))).await?;
-        connection.note_cluster(&reply);
-        Ok(())
-    }
-}
-
 /// When a new connection must have shown that it is to the right cluster.
 #[derive(Clone, Copy, PartialEq)]
 enum ClusterCheck {
@@ -88,70 +61,30 @@ enum ClusterCheck {
 }
 
 impl Pool {
-    pub fn new(bootstrap: Vec<Address>, dialer: Dialer) -> Self {
-        Self { bootstrap, dialer: Arc::new(dialer), slots: Slots::new(), chosen: tokio::sync::Mutex::default() }
+    pub fn new(dialer: Dialer) -> Self {
+        Self { dialer: Arc::new(dialer), slots: Slots::new() }
     }
 
     pub fn timeouts(&self) -> Timeouts {
         self.dialer.timeouts
     }
 
-    /// The bootstrap address to ask, or the error of each one.
-    pub async fn bootstrap_address(&self) -> Result<Address, Vec<ClientError>> {
-        if let [only] = &self.bootstrap[..] {
-            return Ok(only.clone());
-        }
-        let mut chosen = self.chosen.lock().await;
-        if let Some((address, since)) = &*chosen
-            && since.elapsed() < MAX_BOOTSTRAP_AGE
-            && self.is_answering(address).await
-        {
-            return Ok(address.clone());
-        }
-        let winner = self.race(chosen.as_ref().map(|(address, _)| address)).await?;
-        *chosen = Some((winner.clone(), Instant::now()));
-        Ok(winner)
+    /// Makes the address's connection ready for a request, and sends none.
+    pub async fn connect(&self, address: &Address) -> Result<(), ClientError> {
+        let mut lease = self.slots.lease(address).await;
+        let result = Box::pin(self.slots.connect(&mut lease.slot, address, &self.dialer)).await;
+        result.map(drop).map_err(|kind| logged(kind, address))
     }
 
-    /// Closes an old connection to an address that stands for several brokers, as a Kubernetes Service does.
-    /// A new one may reach another broker.
-    pub async fn close_if_old(&self, address: &Address) {
+    pub async fn close_if_older(&self, address: &Address, max_age: Duration) {
         let mut lease = self.slots.lease(address).await;
-        if lease.slot.connection().is_some_and(|connection| connection.opened.elapsed() > MAX_BOOTSTRAP_AGE) {
+        if lease.slot.connection().is_some_and(|connection| connection.opened.elapsed() > max_age) {
             lease.slot.close();
         }
     }
 
     pub async fn close(&self, address: &Address) {
         self.slots.lease(address).await.slot.close();
-    }
-
-    /// Dials every bootstrap address side by side. The first to show its cluster id wins.
-    /// The others keep their dials and connections for later requests.
-    async fn race(&self, leaving: Option<&Address>) -> Result<Address, Vec<ClientError>> {
-        let mut running = FuturesUnordered::new();
-        for (index, address) in self.bootstrap.iter().enumerate() {
-            running.push(self.enter_race(index, (leaving == Some(address)).then_some(HEAD_START)));
-        }
-        let mut errors = vec![None; self.bootstrap.len()];
-        while let Some((index, result)) = running.next().await {
-            let Err(error) = result else { return Ok(self.bootstrap[index].clone()) };
-            if self.timeouts().redial.is_some() && error.kind.is_retriable() && !error.kind.is_rate_limit() {
-                running.push(self.enter_race(index, self.timeouts().redial));
-            }
-            errors[index] = Some(error);
-            if errors.iter().all(Option::is_some) {
-                break;
-            }
-        }
-        Err(errors.into_iter().flatten().collect())
-    }
-
-    async fn enter_race(&self, index: usize, delay: Option<Duration>) -> (usize, Result<(), ClientError>) {
-        if let Some(delay) = delay {
-            sleep(delay).await;
-        }
-        (index, self.read(Target::any_cluster(&self.bootstrap[index]), &Probe).await)
     }
 
     /// Runs a read. It starts again on a new connection if a kept one turns out to have been closed.
@@ -178,7 +111,7 @@ impl Pool {
     ) -> Result<E::Answer, ClientError> {
         let mut lease = self.slots.lease(target.address).await;
         let result = self.run_in_slot(&mut lease.slot, target, check, exchange).await;
-        result.map_err(|kind| kind.at(target.address)).inspect_err(|error| tracing::debug!("{error}"))
+        result.map_err(|kind| logged(kind, target.address))
     }
 
     /// A failure closes the connection, unless it is only a read whose reply is late. A busy broker would pay
@@ -194,7 +127,13 @@ impl Pool {
         let result = run_checked(connection, target, check, exchange).await;
         let has_shown_cluster = connection.cluster_id.is_some();
         let kind = match target.check_cluster(connection).and(result) {
-            Ok(answer) => return Ok(answer),
+            Ok(answer) => {
+                // The second of two reads may have failed alone.
+                if connection.owes_replies() {
+                    slot.note_late_reply();
+                }
+                return Ok(answer);
+            }
             Err(kind) => kind,
         };
         if kind.is_timeout() {
@@ -218,9 +157,15 @@ impl Pool {
     }
 
     /// Whether the address has a connection that owes no reply.
-    async fn is_answering(&self, address: &Address) -> bool {
+    pub async fn is_answering(&self, address: &Address) -> bool {
         self.slots.lease(address).await.slot.connection().is_some_and(|connection| !connection.owes_replies())
     }
+}
+
+fn logged(kind: ErrorKind, address: &Address) -> ClientError {
+    let error = kind.at(address);
+    tracing::debug!("{error}");
+    error
 }
 
 async fn run_checked<E: Exchange>(

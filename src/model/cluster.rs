@@ -28,6 +28,11 @@ pub struct Cluster {
 }
 
 impl Cluster {
+    /// The broker that advertises the very address that described the cluster.
+    pub fn bootstrap_broker(&self) -> Option<&Broker> {
+        self.brokers.iter().find(|broker| broker.address == self.via)
+    }
+
     pub fn broker(&self, id: i32) -> Option<&Broker> {
         self.brokers.binary_search_by_key(&id, |broker| broker.id).ok().map(|at| &self.brokers[at])
     }

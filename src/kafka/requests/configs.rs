@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
-use kafka_protocol::messages::DescribeConfigsRequest;
 use kafka_protocol::messages::describe_configs_request::DescribeConfigsResource;
 use kafka_protocol::messages::describe_configs_response::DescribeConfigsResult;
+use kafka_protocol::messages::{DescribeConfigsRequest, DescribeConfigsResponse};
 
-use super::IfOffered;
+use super::offsets::{LATEST, LeaderAnswer, TopicPartitions, list_offsets, unserved_in};
+use super::{Both, IfOffered};
 use crate::kafka::Client;
 use crate::kafka::api::wire_text;
 use crate::kafka::error_code::{self, broker_error};
 use crate::kafka::pool::Target;
-use crate::model::{BrokerError, ClientError, Cluster, Config, ConfigSource, Configs, Resource, ValueType};
+use crate::model::{BrokerError, ClientError, Cluster, Config, ConfigSource, Configs, ErrorKind, Resource, ValueType};
 
 pub const TOPIC_RESOURCE: i8 = 2;
 const BROKER_RESOURCE: i8 = 4;
@@ -33,25 +34,50 @@ impl Client {
         if queries.is_empty() {
             return Ok(HashMap::new());
         }
-        let request = DescribeConfigsRequest::default().with_resources(queries.iter().map(wire_resource).collect());
-        let Some(reply) = self.pool.read(Target::bootstrap(cluster), &IfOffered(request)).await? else {
-            return Ok(queries.into_iter().map(|query| (query.resource, Configs::NotOffered)).collect());
-        };
-        let results: HashMap<_, _> = reply
-            .results
-            .iter()
-            .map(|result| ((result.resource_type, result.resource_name.as_str()), result))
-            .collect();
-        let mut answers = HashMap::with_capacity(queries.len());
-        for ConfigQuery { resource, .. } in queries {
-            let answer = match results.get(&(resource_type(&resource), &*resource.name().unwrap_or_default())) {
-                Some(result) => configs(result),
-                None => Configs::Failed(BrokerError::left_out()),
-            };
-            answers.insert(resource, answer);
-        }
-        Ok(answers)
+        let reply = self.pool.read(Target::bootstrap(cluster), &IfOffered(request(&queries))).await?;
+        Ok(answers(queries, reply))
     }
+
+    /// Both `configs` and `unserved` in one round trip, where the bootstrap address is that of the leader of `led`.
+    pub async fn configs_and_unserved(
+        &self,
+        cluster: &Cluster,
+        queries: Vec<ConfigQuery<'_>>,
+        led: &[TopicPartitions],
+    ) -> Result<(HashMap<Resource, Configs>, LeaderAnswer), ClientError> {
+        let target = Target::bootstrap(cluster);
+        let both = Both(IfOffered(request(&queries)), IfOffered(list_offsets(led, LATEST)));
+        let (configs, offsets) = self.pool.read(target, &both).await?;
+        let offsets = match offsets {
+            // As for any read on a kept connection, a new one is tried.
+            Err(ErrorKind::Closed(_)) => self.pool.read(target, &both.1).await,
+            offsets => offsets.map_err(|kind| kind.at(target.address)),
+        };
+        let unserved = offsets.map(|reply| reply.map(|reply| unserved_in(&reply, led)));
+        Ok((answers(queries, configs), unserved))
+    }
+}
+
+fn request(queries: &[ConfigQuery<'_>]) -> DescribeConfigsRequest {
+    DescribeConfigsRequest::default().with_resources(queries.iter().map(wire_resource).collect())
+}
+
+/// `reply` is `None` if the broker does not offer the request.
+fn answers(queries: Vec<ConfigQuery<'_>>, reply: Option<DescribeConfigsResponse>) -> HashMap<Resource, Configs> {
+    let Some(reply) = reply else {
+        return queries.into_iter().map(|query| (query.resource, Configs::NotOffered)).collect();
+    };
+    let results: HashMap<_, _> =
+        reply.results.iter().map(|result| ((result.resource_type, result.resource_name.as_str()), result)).collect();
+    let mut answers = HashMap::with_capacity(queries.len());
+    for ConfigQuery { resource, .. } in queries {
+        let answer = match results.get(&(resource_type(&resource), &*resource.name().unwrap_or_default())) {
+            Some(result) => configs(result),
+            None => Configs::Failed(BrokerError::left_out()),
+        };
+        answers.insert(resource, answer);
+    }
+    answers
 }
 
 fn resource_type(resource: &Resource) -> i8 {

@@ -7,6 +7,7 @@ use kafka_protocol::messages::{BrokerId, MetadataRequest, MetadataResponse};
 
 use crate::kafka::Client;
 use crate::kafka::api::{self, metadata_request};
+use crate::kafka::bootstrap::MAX_BOOTSTRAP_AGE;
 use crate::kafka::connection::Connection;
 use crate::kafka::error_code::{self, broker_error};
 use crate::kafka::pool::{Exchange, Target};
@@ -37,11 +38,10 @@ pub enum Scope<'a> {
 impl Client {
     /// Asks a bootstrap address. If none answers, returns the error of each.
     pub async fn metadata(&self, scope: Scope<'_>) -> Result<(Cluster, TopicStates), Vec<ClientError>> {
-        let via = self.pool.bootstrap_address().await?;
-        let query = MetadataQuery { scope, via: &via };
-        let (cluster, topics) = self.pool.read(Target::any_cluster(&via), &query).await.map_err(|error| vec![error])?;
-        if cluster.brokers.iter().all(|broker| broker.address != via) {
-            self.pool.close_if_old(&via).await;
+        let (cluster, topics) = self.bootstrap.read(&self.pool, &MetadataQuery { scope }).await?;
+        // The address may stand for several brokers, as a Kubernetes Service does. A new connection may reach another.
+        if cluster.bootstrap_broker().is_none() {
+            self.pool.close_if_older(&cluster.via, MAX_BOOTSTRAP_AGE).await;
         }
         Ok((cluster, topics))
     }
@@ -53,7 +53,7 @@ impl Client {
         broker: &Broker,
         names: &[TopicName],
     ) -> Result<TopicStates, ClientError> {
-        let query = MetadataQuery { scope: Scope::Named(names), via: &broker.address };
+        let query = MetadataQuery { scope: Scope::Named(names) };
         let (_, topics) = self.pool.read(Target::broker(cluster, broker), &query).await?;
         Ok(topics)
     }
@@ -71,7 +71,6 @@ impl Client {
 
 struct MetadataQuery<'a> {
     scope: Scope<'a>,
-    via: &'a Address,
 }
 
 impl Exchange for MetadataQuery<'_> {
@@ -120,7 +119,7 @@ impl MetadataQuery<'_> {
         let reply = connection.read(&request).await?;
         connection.note_cluster(&reply);
         let caps_min_isr = connection.offered_range(DESCRIBE_TOPIC_PARTITIONS).is_some();
-        let cluster = cluster(&reply, self.via.clone(), caps_min_isr);
+        let cluster = cluster(&reply, connection.address.clone(), caps_min_isr);
         let mut topics = TopicStates::with_capacity(reply.topics.len());
         for topic in reply.topics {
             // Kafka has no topic with an illegal name, and no contract could state one.

@@ -5,7 +5,9 @@
 #[path = "../../tests/gate/support/mod.rs"]
 mod support;
 
+mod creating;
 mod crowd;
+mod distance;
 mod fake_broker;
 mod large;
 mod relay;
@@ -19,9 +21,10 @@ use std::time::Duration;
 
 fn main() {
     let asked: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    let parts: [(&str, fn()); 9] = [
+    let parts: [(&str, fn()); 10] = [
         ("speed", speed::time_and_memory),
-        ("round-trips", speed::round_trips),
+        ("round-trips", distance::round_trips),
+        ("creating", creating::hundred_topics),
         ("notice", waiting::notice),
         ("watch", waiting::watch),
         ("verdicts", verdicts::fourteen_situations),

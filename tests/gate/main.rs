@@ -14,6 +14,7 @@ mod partitioners;
 mod patterns;
 mod plain_files;
 mod rolling_out;
+mod round_trips;
 mod sampling;
 mod smoke;
 mod spring_application;

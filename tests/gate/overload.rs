@@ -16,10 +16,6 @@ fn cluster() -> &'static Kafka {
     main_cluster()
 }
 
-fn every_address(proxy: &Proxy) -> String {
-    [1, 2, 3].map(|broker| proxy.address(broker)).join(",")
-}
-
 /// Holds up every reply of one kind for three seconds.
 fn slow_at(key: ApiKey) -> Proxy {
     Proxy::start(cluster(), move |exchange| {
@@ -33,7 +29,7 @@ fn slow_at(key: ApiKey) -> Proxy {
 #[test]
 fn a_slow_handshake_is_reported_and_then_taken_over() {
     let proxy = slow_at(ApiKey::ApiVersions);
-    let gate = gate(&every_address(&proxy), "busy").env("PREFLIGHT_REQUEST_TIMEOUT", "2s");
+    let gate = gate(&proxy.every_address(), "busy").env("PREFLIGHT_REQUEST_TIMEOUT", "2s");
     gate.finds(0, &[]).logged("no answer to the first request");
     assert_eq!(proxy.connections(), 3);
 }
@@ -53,7 +49,7 @@ fn the_losers_of_the_bootstrap_race_are_not_dialled_again() {
         }
         Action::Pass
     });
-    gate(&every_address(&proxy), "busy").finds(0, &[]);
+    gate(&proxy.every_address(), "busy").finds(0, &[]);
     assert_eq!(proxy.connections(), 3);
 }
 

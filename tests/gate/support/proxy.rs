@@ -32,6 +32,8 @@ pub struct Request {
     pub broker: usize,
     pub key: ApiKey,
     pub version: i16,
+    /// Whether another request had already come behind it, before it was answered.
+    pub is_followed: bool,
     body: Bytes,
 }
 
@@ -136,6 +138,10 @@ impl Proxy {
         self.address(1)
     }
 
+    pub fn every_address(&self) -> String {
+        self.servers.iter().map(|server| &*server.address).collect::<Vec<_>>().join(",")
+    }
+
     pub fn address(&self, broker: usize) -> &str {
         &self.servers[broker - 1].address
     }
@@ -177,7 +183,7 @@ fn relay(
         let version = i16::from_be_bytes([frame[2], frame[3]]);
         let mut body = frame.clone();
         RequestHeader::decode(&mut body, key.request_header_version(version)).unwrap();
-        let request = Request { broker, key, version, body };
+        let request = Request { broker, key, version, is_followed: has_more(&client)?, body };
         requests.lock().unwrap().push(request.clone());
 
         let mut exchange = Exchange { request, frame, upstream: &mut upstream, ports, reply: None };
@@ -196,6 +202,13 @@ fn relay(
             }
         }
     }
+}
+
+fn has_more(client: &TcpStream) -> io::Result<bool> {
+    client.set_nonblocking(true)?;
+    let has_more = matches!(client.peek(&mut [0]), Ok(1..));
+    client.set_nonblocking(false)?;
+    Ok(has_more)
 }
 
 pub fn framed(bytes: &[u8]) -> Vec<u8> {

@@ -18,7 +18,7 @@ services:
 
   # It waits for the broker itself, so the broker needs no health check.
   topics:
-    image: topic-preflight:0.1.0
+    image: topic-preflight:0.2.0
     build: ../.. # a clone of topic-preflight; in a copy of this file, drop this line once the image is built
     depends_on: [kafka]
     read_only: true

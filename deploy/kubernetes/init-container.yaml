@@ -17,7 +17,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       initContainers:
         - name: topic-preflight
-          image: topic-preflight:0.1.0 # as built from the Dockerfile and pushed to your registry
+          image: topic-preflight:0.2.0 # as built from the Dockerfile and pushed to your registry
           env:
             - name: KAFKA_BOOTSTRAP_SERVERS
               value: kafka:9092

@@ -30,7 +30,7 @@ spec:
           configMap: {name: shop-topics}
       initContainers:
         - name: topic-preflight
-          image: topic-preflight:0.1.0 # as built from the Dockerfile and pushed to your registry
+          image: topic-preflight:0.2.0 # as built from the Dockerfile and pushed to your registry
           args: [watch]
           restartPolicy: Always
           env:

@@ -10,6 +10,11 @@ logs() { podman logs "$1" 2>&1 | grep -F -- "$2"; }
 exits 0 podman inspect --format '{{.Config.User}} {{index .Labels "org.opencontainers.image.version"}}' "$image"
 said "65532:65532 $("$stage/src/out/topic-preflight" --version | cut -d ' ' -f 2)"
 
+exits 0 podman create --name files "$image"
+exits 0 podman cp files:/licenses .
+exits 0 cmp licenses/LICENSE "$repo/LICENSE"
+exits 0 grep '^rustls [0-9]' licenses/THIRD-PARTY-NOTICES.txt
+
 # The address is a host name, and the port speaks TLS.
 exits 0 podman run --rm "${confined[@]}" "${login[@]}" --env PREFLIGHT_TOPICS=orders:6:3:2 "$image"
 said 'ready: 1 topic on 3 brokers'

@@ -49,7 +49,7 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$repo/target}
 stage=$CARGO_TARGET_DIR/stage
 rm -rf "$stage" && mkdir -p "$stage/src"
 sed -n 's/^!//p' .dockerignore | xargs cp -a --parents -t "$stage/src"
-(cd "$stage/src" && CARGO_TERM_QUIET=true sh -c "$(sed -n 's/^RUN //p' "$repo/Dockerfile")")
+(cd "$stage/src" && CARGO_TERM_QUIET=true TARGETARCH=$(dpkg --print-architecture) sh -c "$(sed -n 's/^RUN //p' "$repo/Dockerfile")")
 exits 0 buildah bud --pull-never --isolation chroot --build-context "build=$stage" -t "$image" .
 
 # The application only stays up. Its image takes the gate with COPY --from, as the manual shows.

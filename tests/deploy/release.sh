@@ -19,7 +19,7 @@ case "$1 $2" in
 esac
 SCRIPT
 chmod +x bin/gh
-registry=127.0.0.1:$(spare_port 9)
+registry=127.0.0.1:$(spare_port 8)
 release=(env "PATH=$PWD/bin:$PATH" "GH_KEPT=$PWD" "SSL_CERT_FILE=$work/tls/ca.crt" "REGISTRY=$registry"
   GITHUB_SERVER_URL=https://git.test GITHUB_REPOSITORY=Some-Owner/Gate GITHUB_ACTOR=releaser "GH_TOKEN=$password")
 script=$repo/scripts/release

@@ -66,7 +66,7 @@ source scripts/with-kafka --listener SECURE:SASL_SSL:localhost --set sasl.enable
   --set 'listener.name.secure.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;'
 trap clean_up EXIT
 secure_bootstrap=localhost:$((kafka_base + 21))
-# The launcher's block of ports has these to spare.
+# The launcher's block of ports has these to spare, numbered 0 to 8.
 spare_port() { echo $((kafka_base + 30 + $1)); }
 
 kafka_tool() { exits 0 "$repo/scripts/kafka-tool" "$1" --bootstrap-server "$kafka_bootstrap" "${@:2}"; }

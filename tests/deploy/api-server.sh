@@ -12,7 +12,7 @@ in_background kube-apiserver --etcd-servers "$etcd_url" --bind-address 127.0.0.1
   --disable-admission-plugins ServiceAccount
 k() {
   kubectl --kubeconfig /dev/null --cache-dir "$work/kube" --server "https://127.0.0.1:$(spare_port 3)" \
-    --certificate-authority tls/ca.crt --token "$password" --namespace gated "$@"
+    --certificate-authority "$work/tls/ca.crt" --token "$password" --namespace gated "$@"
 }
 eventually k create namespace gated
 exits 0 k label namespace gated pod-security.kubernetes.io/{enforce,warn}=restricted
@@ -33,13 +33,18 @@ YAML
   eventually k get "${kind,,}s"
 done
 
-kubectl kustomize "$repo/deploy/kubernetes/strimzi" >kustomized.yaml
-for manifest in "$repo"/deploy/kubernetes/*.yaml kustomized.yaml; do
-  exits 0 k apply --dry-run=server --warnings-as-errors -f "$manifest"
+# FILE: the server accepts these manifests and their pod, and would refuse the pod without the gate's securityContext.
+is_accepted() {
+  exits 0 k apply --dry-run=server --warnings-as-errors -f "$1"
   # The profile is enforced on pods, not on what makes them.
-  yq 'select(.kind == "Deployment") | {apiVersion: "v1", kind: "Pod", metadata, spec: .spec.template.spec}' "$manifest" >pod.json
+  yq 'select(.kind == "Deployment") | {apiVersion: "v1", kind: "Pod", metadata, spec: .spec.template.spec}' "$1" >pod.json
   exits 0 k apply --dry-run=server -f pod.json
   jq 'del(.spec.initContainers[0].securityContext)' pod.json >lax.json
   exits 1 k apply --dry-run=server -f lax.json
   said 'violates PodSecurity "restricted'
+}
+
+kubectl kustomize "$repo/deploy/kubernetes/strimzi" >kustomized.yaml
+for manifest in "$repo"/deploy/kubernetes/*.yaml kustomized.yaml; do
+  is_accepted "$manifest"
 done

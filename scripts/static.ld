@@ -38,6 +38,7 @@ SECTIONS {
     *(.text.*gimli* .text.*addr2line* .text.*rustc_demangle* .text.*backtrace*)
   }
 
-  /* A panic ends the process at once, so nothing reads the tables for unwinding. They take 0.6 MB. */
-  /DISCARD/ : { *(EXCLUDE_FILE(*crtbegin*.o *crtend*.o) .eh_frame) }
+  /* A panic ends the process at once, so Rust's code needs no tables for unwinding. They take 0.5 MB.
+     libgcc's own must stay: without them a backtrace, which some errors take under RUST_BACKTRACE=1, aborts. */
+  /DISCARD/ : { *.rcgu.o(.eh_frame) }
 } INSERT AFTER .text;

@@ -15,6 +15,8 @@ exits 0 podman cp files:/licenses .
 exits 0 cmp licenses/LICENSE "$repo/LICENSE"
 exits 0 grep '^rustls [0-9]' licenses/THIRD-PARTY-NOTICES.txt
 
+survives_a_backtrace "$stage/src/out/topic-preflight"
+
 # The address is a host name, and the port speaks TLS.
 exits 0 podman run --rm "${confined[@]}" "${login[@]}" --env PREFLIGHT_TOPICS=orders:6:3:2 "$image"
 said 'ready: 1 topic on 3 brokers'

@@ -61,13 +61,23 @@ exits 0 buildah bud --pull-never --isolation chroot -t "$app_image" "$work/app"
 mkdir -m 755 "$work/tls"
 (cd "$work/tls" && exits 0 "$repo/tests/gate/support/make-certificates" "$password")
 # shellcheck source=scripts/with-kafka
-source scripts/with-kafka --listener SECURE:SASL_SSL:localhost --set sasl.enabled.mechanisms=SCRAM-SHA-512 \
+source scripts/with-kafka --listener SECURE:SASL_SSL:localhost --set sasl.enabled.mechanisms=SCRAM-SHA-512,OAUTHBEARER \
+  --set 'listener.name.secure.oauthbearer.sasl.jaas.config=org.apache.kafka.common.security.oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker";' \
   --set ssl.keystore.type=PEM --set "ssl.keystore.location=$work/tls/broker.pem" \
   --set 'listener.name.secure.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;'
 trap clean_up EXIT
 secure_bootstrap=localhost:$((kafka_base + 21))
 # The launcher's block of ports has these to spare, numbered 0 to 8.
 spare_port() { echo $((kafka_base + 30 + $1)); }
+
+# GATE...: a library's error takes a backtrace under RUST_BACKTRACE=1, which static.ld must leave possible.
+survives_a_backtrace() {
+  exits 3 env -i RUST_BACKTRACE=1 "KAFKA_BOOTSTRAP_SERVERS=$secure_bootstrap" KAFKA_SECURITY_PROTOCOL=SASL_SSL \
+    "KAFKA_SSL_CA_LOCATION=$work/tls/ca.crt" KAFKA_SASL_MECHANISM=AWS_MSK_IAM AWS_REGION=eu-west-1 \
+    AWS_EC2_METADATA_DISABLED=true "AWS_CONTAINER_CREDENTIALS_FULL_URI=http://127.0.0.1:$(spare_port 5)/" \
+    PREFLIGHT_TOPICS=orders PREFLIGHT_TIMEOUT=once "$@"
+  said 'Connection refused'
+}
 
 kafka_tool() { exits 0 "$repo/scripts/kafka-tool" "$1" --bootstrap-server "$kafka_bootstrap" "${@:2}"; }
 kafka_tool configs --alter --entity-type users --entity-name shop --add-config "SCRAM-SHA-512=[password=$password]"

@@ -20,6 +20,14 @@ const HEAD_START: Duration = Duration::from_millis(100);
 /// The least time that the first address to connect gets for its answer, before the others are tried.
 const MIN_PATIENCE: Duration = Duration::from_millis(250);
 
+/// Whether an answer should come about as quickly as any other.
+#[derive(Clone, Copy, PartialEq)]
+pub enum AnswerSize {
+    Small,
+    /// It is asked for only once an address has won, so that it is never taken for slow and asked for twice.
+    Large,
+}
+
 pub struct Bootstrap {
     addresses: Vec<Address>,
     /// The address that answered first, and when.
@@ -32,15 +40,25 @@ impl Bootstrap {
     }
 
     /// Runs a read at any of the addresses. If none answers, returns the error of each.
-    pub async fn read<E: Exchange>(&self, pool: &Pool, exchange: &E) -> Result<E::Answer, Vec<ClientError>> {
-        let Winner { address, answer } = self.choose(pool, exchange).await?;
+    pub async fn read<E: Exchange>(
+        &self,
+        pool: &Pool,
+        exchange: &E,
+        size: AnswerSize,
+    ) -> Result<E::Answer, Vec<ClientError>> {
+        let Winner { address, answer } = self.choose(pool, exchange, size).await?;
         match answer {
             Some(answer) => Ok(answer),
             None => pool.read(Target::any_cluster(&address), exchange).await.map_err(|error| vec![error]),
         }
     }
 
-    async fn choose<E: Exchange>(&self, pool: &Pool, exchange: &E) -> Result<Winner<E::Answer>, Vec<ClientError>> {
+    async fn choose<E: Exchange>(
+        &self,
+        pool: &Pool,
+        exchange: &E,
+        size: AnswerSize,
+    ) -> Result<Winner<E::Answer>, Vec<ClientError>> {
         if let [only] = &self.addresses[..] {
             return Ok(Winner { address: only.clone(), answer: None });
         }
@@ -51,6 +69,8 @@ impl Bootstrap {
         {
             return Ok(Winner { address: address.clone(), answer: None });
         }
+        // The address that is being left would answer a small question before another answers the real one.
+        let exchange = (size == AnswerSize::Small && chosen.is_none()).then_some(exchange);
         let race = Race { pool, addresses: &self.addresses, exchange, turn: Mutex::new(()) };
         let winner = race.run(chosen.as_ref().map(|(address, _)| address)).await?;
         *chosen = Some((winner.address.clone(), Instant::now()));
@@ -67,11 +87,12 @@ struct Winner<T> {
 /// Dials every address side by side. The losers keep their dials and connections for later requests.
 ///
 /// The first to connect runs the exchange at once, which saves a round trip. If it fails or is slow, the others
-/// are asked a small question, since the exchange's answer may be large, and the first to reply wins.
+/// are asked a small question, and the first to reply wins.
 struct Race<'a, E> {
     pool: &'a Pool,
     addresses: &'a [Address],
-    exchange: &'a E,
+    /// With `None`, every address is asked the small question at once.
+    exchange: Option<&'a E>,
     /// Held while an address runs the exchange.
     turn: Mutex<()>,
 }
@@ -111,12 +132,14 @@ impl<E: Exchange> Race<'_, E> {
         let began = Instant::now();
         self.pool.connect(address).await?;
         let target = Target::any_cluster(address);
-        if let Ok(_turn) = self.turn.try_lock() {
-            return self.pool.read(target, self.exchange).await.map(Some);
+        if let Some(exchange) = self.exchange {
+            if let Ok(_turn) = self.turn.try_lock() {
+                return self.pool.read(target, exchange).await.map(Some);
+            }
+            // Connecting took at least two round trips, so this grows with the distance and with the brokers' load.
+            let patience = began.elapsed().max(MIN_PATIENCE).min(self.pool.timeouts().optional_work());
+            drop(timeout(patience, self.turn.lock()).await);
         }
-        // Connecting took at least two round trips, so this grows with the distance and with the brokers' load.
-        let patience = began.elapsed().max(MIN_PATIENCE);
-        drop(timeout(patience, self.turn.lock()).await);
         self.pool.read(target, &Probe).await?;
         Ok(None)
     }

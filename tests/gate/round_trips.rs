@@ -2,12 +2,15 @@
 
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
-use kafka_protocol::messages::{ApiKey, MetadataRequest};
+use kafka_protocol::messages::{ApiKey, MetadataRequest, MetadataResponse};
 
 use crate::support::proxy::Request;
 use crate::support::secured::{PASSWORD, secured_cluster};
 use crate::support::{Action, Kafka, NOWHERE, Proxy, dev, gate, main_cluster};
+
+const UNKNOWN_TOPIC: i16 = 3;
 
 /// With the topic `trips`, which has a leader on every broker.
 fn cluster() -> &'static Kafka {
@@ -63,6 +66,23 @@ fn an_address_that_connects_first_and_then_hangs_or_closes_holds_nothing_up() {
         let gate = gate(&proxy.every_address(), "trips").env("PREFLIGHT_DIAL_LEADERS", "false");
         gate.env("PREFLIGHT_REQUEST_TIMEOUT", "1h").env("PREFLIGHT_TIMEOUT", "forever").finds(0, &[]);
     }
+}
+
+#[test]
+fn a_stale_broker_is_left_for_one_that_is_slower_to_answer() {
+    let proxy = Proxy::start(cluster(), |exchange| {
+        if exchange.request.broker == 1 {
+            return exchange.edit(ApiKey::Metadata, |reply: &mut MetadataResponse| {
+                reply.topics.iter_mut().for_each(|topic| topic.error_code = UNKNOWN_TOPIC);
+            });
+        }
+        if exchange.request.key == ApiKey::ApiVersions || names_topics(&exchange.request) {
+            std::thread::sleep(Duration::from_secs(2));
+        }
+        Action::Pass
+    });
+    let gate = gate(&format!("{},{}", proxy.address(1), proxy.address(2)), "trips");
+    gate.finds(0, &[]).logged("trips: does not exist");
 }
 
 #[test]

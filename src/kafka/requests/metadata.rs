@@ -7,7 +7,7 @@ use kafka_protocol::messages::{BrokerId, MetadataRequest, MetadataResponse};
 
 use crate::kafka::Client;
 use crate::kafka::api::{self, metadata_request};
-use crate::kafka::bootstrap::MAX_BOOTSTRAP_AGE;
+use crate::kafka::bootstrap::{AnswerSize, MAX_BOOTSTRAP_AGE};
 use crate::kafka::connection::Connection;
 use crate::kafka::error_code::{self, broker_error};
 use crate::kafka::pool::{Exchange, Target};
@@ -22,6 +22,8 @@ const DESCRIBE_TOPIC_PARTITIONS: i16 = 75;
 /// The key of DescribeCluster, which came in Kafka 2.8. An older broker creates an internal topic that a Metadata
 /// request names, even when the request forbids auto-creation.
 const DESCRIBE_CLUSTER: i16 = 60;
+
+const MAX_TOPICS_IN_SMALL_ANSWER: usize = 1000;
 
 /// The topics of one reply. They have no configs yet.
 pub type TopicStates = HashMap<TopicName, TopicState>;
@@ -38,7 +40,13 @@ pub enum Scope<'a> {
 impl Client {
     /// Asks a bootstrap address. If none answers, returns the error of each.
     pub async fn metadata(&self, scope: Scope<'_>) -> Result<(Cluster, TopicStates), Vec<ClientError>> {
-        let (cluster, topics) = self.bootstrap.read(&self.pool, &MetadataQuery { scope }).await?;
+        let size = match scope {
+            Scope::Named(names) | Scope::NamedWithOperations(names) if names.len() <= MAX_TOPICS_IN_SMALL_ANSWER => {
+                AnswerSize::Small
+            }
+            _ => AnswerSize::Large,
+        };
+        let (cluster, topics) = self.bootstrap.read(&self.pool, &MetadataQuery { scope }, size).await?;
         // The address may stand for several brokers, as a Kubernetes Service does. A new connection may reach another.
         if cluster.bootstrap_broker().is_none() {
             self.pool.close_if_older(&cluster.via, MAX_BOOTSTRAP_AGE).await;

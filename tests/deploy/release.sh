@@ -10,7 +10,7 @@ version=$("$stage/src/out/topic-preflight" --version | cut -d ' ' -f 2)
 cat >bin/gh <<'SCRIPT'
 #!/bin/sh
 case "$1 $2" in
-  'release view') test -f "$GH_KEPT/arguments" ;;
+  'release view') test -f "$GH_KEPT/arguments" || { echo "${GH_ERROR:-release not found}" >&2 && exit 1; } ;;
   'release create')
     printf '%s\n' "$@" >"$GH_KEPT/arguments"
     while [ "$1" != --notes-file ]; do shift; done
@@ -82,6 +82,7 @@ for arch in amd64 arm64; do
   said 'ready: 2 topics on 3 brokers'
   exits 1 "${secure[@]}" PREFLIGHT_TOPICS=orders:7 PREFLIGHT_GRACE=0 "${gate[@]}"
   said 'has 6 partitions'
+  survives_a_backtrace "PATH=$PATH" "${gate[@]}"
 done
 
 htpasswd -Bbc htpasswd releaser "$password" 2>/dev/null
@@ -101,6 +102,8 @@ exits 1 "${release[@]}" "$script" publish changed "v$version"
 said 'have changed since they were built'
 exits 1 "${release[@]}" GH_TOKEN=wrong "$script" publish out "v$version"
 said 'invalid username/password'
+exits 1 "${release[@]}" 'GH_ERROR=HTTP 502' "$script" publish out "v$version"
+said 'did not say whether'
 [[ ! -e arguments && ! -e registry ]] || fail "a refused release was published"
 
 exits 0 "${release[@]}" "$script" publish out "v$version"

@@ -107,9 +107,11 @@ fn is_yaml(content: &str) -> bool {
     is_document_marker || is_directive || item.starts_with('{') || starts_with_yaml_key(item)
 }
 
-/// Whether `line` begins like `key: value`. In contract text, no space follows a name's colon.
+/// Whether `line` begins like `key: value`. In contract text, no space follows a name's colon, though one may
+/// follow a colon in a pattern.
 fn starts_with_yaml_key(line: &str) -> bool {
     let Some((key, rest)) = line.split_once(':') else { return false };
     let is_one_word = !key.trim_end().contains([' ', '=', '#', ',']);
-    is_one_word && (rest.is_empty() || rest.starts_with(char::is_whitespace))
+    let is_pattern = key.starts_with('/');
+    is_one_word && !is_pattern && (rest.is_empty() || rest.starts_with(char::is_whitespace))
 }

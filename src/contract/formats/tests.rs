@@ -29,6 +29,13 @@ fn marks_are_white_space_in_a_text_file() {
 }
 
 #[test]
+fn a_pattern_that_begins_like_a_yaml_key_is_still_a_pattern() {
+    for pattern in ["/data: /", "/(?x: a | b )/"] {
+        assert_eq!(read_file(pattern).as_deref(), Ok(pattern));
+    }
+}
+
+#[test]
 fn a_mark_does_not_indent_its_line() {
     let error = read_file("a\n\u{feff}partitions=2").unwrap_err();
     assert!(error.starts_with("text:2: `partitions` belongs to no topic"), "{error}");

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::Environment;
 use super::contract_files::{FolderError, Listing, files_of, looks_secret, other_format};
-use super::scalar::bare;
+use super::scalar::{bare, split_paths};
 use super::variables::Variables;
 use crate::contract::formats::bare_words;
 use crate::contract::{Contract, ContractBuilder, Medium};
@@ -96,11 +96,6 @@ pub fn read(variables: &Variables, environment: &Environment, files: Files) -> R
         }
     }
     errors.into_result(contract)
-}
-
-/// The paths in the value of `PREFLIGHT_TOPICS_FILE`.
-pub fn split_paths(paths: &str) -> impl Iterator<Item = &str> {
-    paths.split([',', '\n']).map(bare).filter(|path| !path.is_empty())
 }
 
 /// Looks at the list whole, since a secret inside a placeholder or a URL may hold a comma.

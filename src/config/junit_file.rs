@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Environment;
 use super::contract_files::files_of;
-use super::scalar::bare;
+use super::scalar::split_paths;
 use super::variables::Variables;
 use crate::model::{InputErrors, Location};
 
@@ -52,7 +52,7 @@ fn usable_path(text: &str, inputs: &[Input<'_>]) -> Result<PathBuf, PathError> {
 fn inputs<'a>(variables: &'a Variables, environment: &'a Environment) -> Vec<Input<'a>> {
     let mut inputs = Vec::new();
     let mut add = |paths: Option<&'a str>, location: &Location| {
-        let paths = paths.unwrap_or_default().split([',', '\n']).map(bare).filter(|path| !path.is_empty());
+        let paths = split_paths(paths.unwrap_or_default());
         inputs.extend(paths.map(|path| Input { path: Path::new(path), location: location.clone() }));
     };
     for variable in [&variables.topics_file, &variables.app_config] {

@@ -47,6 +47,11 @@ pub fn items(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| c.is_whitespace() || ",;\"'".contains(c)).filter(|item| !item.is_empty())
 }
 
+/// The paths in a list. Unlike other items, a path may hold a space.
+pub fn split_paths(text: &str) -> impl Iterator<Item = &str> {
+    text.split([',', '\n']).map(bare).filter(|path| !path.is_empty())
+}
+
 pub fn duration(text: &str) -> Result<Duration, DurationError> {
     const MAX_DURATION: Duration = Duration::from_secs(365 * 24 * 3600);
     let duration = match text.parse::<u64>() {

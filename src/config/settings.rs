@@ -177,7 +177,7 @@ impl Settings {
 
     /// The files and folders that hold the contract.
     pub(super) fn contract_paths(&self) -> impl Iterator<Item = &str> {
-        contract_sources::split_paths(self.variables.topics_file.given().unwrap_or_default())
+        scalar::split_paths(self.variables.topics_file.given().unwrap_or_default())
     }
 
     /// Reads the connection's files again, as they are now, in the time of one request.

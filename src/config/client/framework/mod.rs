@@ -121,8 +121,7 @@ impl<'a> Application<'a> {
     pub fn load(environment: &'a Environment, files: Files) -> Result<Option<Self>, InputErrors> {
         // What is wrong with the other variables is reported with the gate's own settings.
         let variables = Variables::read(environment, &mut InputErrors::default());
-        let paths = variables.app_config.given().unwrap_or_default().split([',', '\n']).map(scalar::bare);
-        let paths: Vec<_> = paths.filter(|path| !path.is_empty()).collect();
+        let paths: Vec<_> = scalar::split_paths(variables.app_config.given().unwrap_or_default()).collect();
         let Some(name) = variables.framework.given() else {
             if paths.is_empty() {
                 return Ok(None);

@@ -17,7 +17,7 @@ mod selection;
 pub mod tests;
 mod value;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -115,6 +115,15 @@ impl Contract {
     /// The requirements of each topic, and then those of each pattern.
     pub fn entries(&self) -> impl Iterator<Item = &Topic> {
         self.topics.iter().chain(self.patterns.iter().map(|pattern| &pattern.template))
+    }
+
+    /// The entries for each topic: its own, and one for each pattern that it has matched.
+    pub fn topics_by_name(&self) -> HashMap<&TopicName, Vec<&Topic>> {
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for topic in &self.topics {
+            by_name.entry(&topic.name).or_default().push(topic);
+        }
+        by_name
     }
 
     fn entries_mut(&mut self) -> impl Iterator<Item = &mut Topic> {

@@ -140,10 +140,7 @@ impl<'a> Cases<'a> {
 
     fn add_topics(&mut self) {
         let outcome = self.outcome;
-        let mut required = HashMap::<_, Vec<_>>::new();
-        for topic in &outcome.contract.topics {
-            required.entry(&topic.name).or_default().push(topic);
-        }
+        let required = outcome.contract.topics_by_name();
         for verdict in outcome.verdicts() {
             let required = required.get(verdict.name).map_or(&[][..], Vec::as_slice);
             let location = required.first().map(|topic| &topic.location);

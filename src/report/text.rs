@@ -78,10 +78,7 @@ pub fn render(outcome: &Outcome, paint: Paint) -> String {
             page.round_trip(*broker, round_trip);
         }
     }
-    let mut required = HashMap::<_, Vec<_>>::new();
-    for topic in &outcome.contract.topics {
-        required.entry(&topic.name).or_default().push(topic);
-    }
+    let required = outcome.contract.topics_by_name();
     for verdict in &verdicts {
         if verdict.status == Status::Ok && lists_good {
             let message = match verdict.description {
